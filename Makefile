@@ -3,7 +3,8 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-FUZZTIME ?= 10s
+# A count, since before Go 1.27 a time may end a target with "context deadline exceeded", which is a race in Go.
+FUZZTIME ?= 10000x
 CONTAINER_TOOL ?= $(if $(shell command -v podman),podman,docker)
 IMAGE ?= localhost/slipway:dev
 DIST ?= dist

@@ -13,7 +13,7 @@ import (
 func (a *Analysis) Show(ctx context.Context, file string) (*lint.Report, []byte, error) {
 	all := a.input
 	real := all.listed.Files.RealPath(file)
-	reading := unit.Reading(all.units, all.listed.Files, real)
+	reading := unit.ReadersOf(all.units, all.listed.Files, real)
 	chosen := unit.Deployed(reading)
 	switch {
 	case len(reading) == 0:

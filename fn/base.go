@@ -39,7 +39,7 @@ func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.
 	}
 	base, err := listAndBuild(ctx, w.input.Over(revision), r.Paths, options, in.purpose)
 	if missing := revision.Gaps(files.PathNotFetched); len(missing) > 0 {
-		return nil, nil, r.notFetched(in.listed.Some(missing))
+		return nil, nil, r.notFetched(in.listed.DisplayPaths(missing))
 	}
 	if err != nil {
 		return nil, nil, err

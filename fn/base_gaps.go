@@ -40,19 +40,20 @@ func (r Request) uncompared(revision *files.Revision, base *input) (findings []f
 	}
 	if missing := revision.Gaps(files.FileNotFetched); len(missing) > 0 {
 		const message = "this partial clone has not fetched %s at %s, so what has changed there was not compared"
-		report(r.howToFetch(), message, base.listed.Some(missing))
+		report(r.howToFetch(), message, base.listed.DisplayPaths(missing))
 	}
 	// A chart reads everything in its folder, such as its fetched dependencies and an editor's files.
-	lent := slices.DeleteFunc(revision.Gaps(files.Lent), func(path string) bool {
+	lent := slices.DeleteFunc(revision.Gaps(files.Ignored), func(path string) bool {
 		return chartHolding(revision, path) != "" || filepath.Base(path) == ".gitignore"
 	})
 	if len(lent) > 0 {
 		const help = "to compare with an earlier copy, give that with --previous"
-		report(help, "what git ignores has no past, and counts as unchanged since %[2]s: %[1]s", base.listed.Some(lent))
+		const message = "what git ignores has no past, and counts as unchanged since %[2]s: %[1]s"
+		report(help, message, base.listed.DisplayPaths(lent))
 	}
 	if pointers := slices.DeleteFunc(revision.Gaps(files.OnlyPointer), base.hasReported); len(pointers) > 0 {
 		const message = "Git LFS has not fetched %s at %s, so its pointer stands for the earlier content"
-		report("run git lfs fetch origin "+r.Base, message, base.listed.Some(pointers))
+		report("run git lfs fetch origin "+r.Base, message, base.listed.DisplayPaths(pointers))
 	}
 	return findings
 }
@@ -60,7 +61,7 @@ func (r Request) uncompared(revision *files.Revision, base *input) (findings []f
 // hasReported reports whether a unit already has a finding that a file's content is unavailable.
 func (in *input) hasReported(real string) bool {
 	isAboutFile := func(f finding.Finding) bool {
-		return unit.IsUnavailable(f) && in.listed.Files.RealPath(f.Lack().Name) == real
+		return unit.IsUnavailable(f) && in.listed.Files.RealPath(f.MissingInput().Name) == real
 	}
 	reportsFile := func(u *unit.Unit) bool { return slices.ContainsFunc(u.Findings, isAboutFile) }
 	return slices.ContainsFunc(in.units, reportsFile)
@@ -78,7 +79,7 @@ func (r Request) countsAsUnchanged(present, past files.Files) func(real string) 
 		chart := chartHolding(past, real)
 		isFetched := chart != "" && isFetchedDependency(chart, real)
 		// Helm uses an archive in charts/ whatever its version, so the present one would hide an upgraded dependency.
-		return !added.Holds(real) && (!isFetched || hasSameDependencies(chart, present, past))
+		return !added.Contains(real) && (!isFetched || hasSameDependencies(chart, present, past))
 	}
 }
 
@@ -87,7 +88,7 @@ var lockFiles = []string{"Chart.lock", "requirements.lock"}
 
 // isFetchedDependency reports whether a file is among those that helm dependency update writes into a chart's folder.
 func isFetchedDependency(chart, real string) bool {
-	holdsFile := func(name string) bool { return files.Holds(filepath.Join(chart, name), real) }
+	holdsFile := func(name string) bool { return files.Contains(filepath.Join(chart, name), real) }
 	return holdsFile("charts") || slices.ContainsFunc(lockFiles, holdsFile)
 }
 

@@ -24,12 +24,12 @@ type ReleaseOptions struct {
 	Set []string
 }
 
-func (r ReleaseOptions) settings(config *Config, purpose purpose) load.Charts {
+func (r ReleaseOptions) settings(config *Config, purpose purpose) load.ChartOptions {
 	namespace := config.Lint.DefaultNamespace
 	if purpose == toPrint {
 		namespace = cmp.Or(config.Render.Namespace, namespace)
 	}
-	return load.Charts{
+	return load.ChartOptions{
 		KubernetesVersion: config.Lint.KubernetesVersion,
 		Definitions:       slices.Concat(config.Lint.Schemas, config.Lint.Existing),
 		Namespace:         cmp.Or(r.Namespace, namespace),
@@ -41,7 +41,7 @@ func (r ReleaseOptions) settings(config *Config, purpose purpose) load.Charts {
 
 // check refuses settings that would do nothing, and values that cannot be read.
 func (r ReleaseOptions) check(listed *load.Input, purpose purpose) error {
-	hasChart, _ := helm.Share(listed)
+	hasChart, _ := helm.HasChartFiles(listed)
 	switch {
 	case len(r.Values)+len(r.Set)+len(r.Name) == 0:
 		return nil
@@ -65,7 +65,8 @@ func (r ReleaseOptions) check(listed *load.Input, purpose purpose) error {
 // forCharts gives the release's namespace the meaning that it has in Helm, if the input is nothing but charts:
 // objects without a namespace land there, and no object is moved.
 func (r ReleaseOptions) forCharts(config *Config, listed *load.Input) *Config {
-	if _, onlyCharts := helm.Share(listed); !onlyCharts || r.Namespace == "" || config.Render.NamespaceFrom != "" {
+	_, onlyCharts := helm.HasChartFiles(listed)
+	if !onlyCharts || r.Namespace == "" || config.Render.NamespaceFrom != "" {
 		return config
 	}
 	adjusted := *config

@@ -87,7 +87,7 @@ func decodeConfig(object *manifest.Object) (*Config, error) {
 // decodeSettings decodes any of the objects that may configure Slipway: its own kind, a ConfigMap, or the
 // configuration of kpt's set-image or set-namespace.
 func decodeSettings(object *manifest.Object) (_ *Config, findings []finding.Finding) {
-	object.Retype()
+	object.RefreshKind()
 	config := &Config{origin: object}
 	settings := yamlnode.Copy(object.Node)
 	for _, key := range []string{"apiVersion", "kind", "metadata"} {

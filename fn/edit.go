@@ -87,7 +87,7 @@ func (e *overlayEdit) finish(
 		return nil, err
 	}
 	promotion := e.plan(config.Render, rendering.Images, before)
-	rendering.Images.Spare(promotion.Skips)
+	rendering.Images.Exempt(promotion.Skips)
 	pieces, findings := rendering.Finish()
 	result, err := e.preview(pieces, promotion)
 	if err == nil && promotion.Correct(result.built) {
@@ -101,7 +101,7 @@ func (e *overlayEdit) finish(
 		return nil, err
 	}
 	unreached = append(unreached, e.lostTargets(config.Render.Namespace, original, rendering.Documents)...)
-	loose := &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)}
+	loose := &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Map(e.withoutResources)}
 	clusters := append(unit.Clusters(result.built), loose)
 	judged := *e.in
 	judged.units = slices.Concat(e.in.units, result.built)

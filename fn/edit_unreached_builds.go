@@ -66,13 +66,13 @@ func (e *overlayEdit) unreachedInBuilds(
 func (c buildComparison) run(renderer stage.Renderer) (findings []finding.Finding, _ error) {
 	present := c.before.Documents()
 	if len(c.config.Patches) > 0 {
-		present = present.Then(c.withOriginalNames)
+		present = present.Map(c.withOriginalNames)
 	}
 	rendering, err := renderer(c.in.listed.Context, present)
 	if err != nil {
 		return nil, err
 	}
-	rendering.Images.Spare(func(*manifest.Object, imagetable.Field) bool { return true })
+	rendering.Images.Exempt(func(*manifest.Object, imagetable.Field) bool { return true })
 	edited := map[objectID]*manifest.Object{}
 	for _, object := range c.after.Documents().Objects() {
 		edited[idOf(object)] = object

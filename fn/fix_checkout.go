@@ -61,7 +61,7 @@ func (fw *fixWorkspace) checkoutsOf(edited []string) (tops []string) {
 	edited = slices.DeleteFunc(slices.Clone(edited), func(file string) bool { return file == files.Stdin })
 	for _, path := range slices.Concat(fw.request.Paths, edited) {
 		top := fw.input.CheckoutOf(fw.input.RealPath(path))
-		if top != "" && slices.ContainsFunc(edited, func(file string) bool { return files.Holds(top, file) }) {
+		if top != "" && slices.ContainsFunc(edited, func(file string) bool { return files.Contains(top, file) }) {
 			tops = append(tops, fw.first.listed.DisplayPath(top))
 		}
 	}
@@ -71,7 +71,7 @@ func (fw *fixWorkspace) checkoutsOf(edited []string) (tops []string) {
 // hasBuiltAllOf reports whether the first run has already built every unit of the checkouts.
 func (fw *fixWorkspace) hasBuiltAllOf(tops []string) bool {
 	isLeftOut := func(top string) bool {
-		holdsTop := func(path string) bool { return files.Holds(fw.input.RealPath(path), fw.input.RealPath(top)) }
+		holdsTop := func(path string) bool { return files.Contains(fw.input.RealPath(path), fw.input.RealPath(top)) }
 		return !slices.ContainsFunc(fw.request.Paths, holdsTop)
 	}
 	listed := fw.first.listed

@@ -145,7 +145,7 @@ func (fc *functionConfig) readContext(in *load.Input) (err error) {
 	if _, fc.previous, err = worklist.Read(in.Context, in.Files, fc.config.Lint.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)
 	}
-	if fc.existing, err = worklist.ReadWhole(in.Context, in.Files, fc.config.Lint.Existing, options); err != nil {
+	if fc.existing, err = worklist.ReadComplete(in.Context, in.Files, fc.config.Lint.Existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil

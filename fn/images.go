@@ -57,13 +57,13 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	}
 	// The inputs of a failed build may have other images than its output would.
 	built := slices.DeleteFunc(slices.Clone(in.units), func(u *unit.Unit) bool { return u.Missing == unit.TheBuild })
-	documents := unit.Together(built...).Documents
+	documents := unit.NewCluster(built...).Documents
 	rendering, err := renderer.Start(ctx, documents)
 	if err != nil {
 		return nil, nil, err
 	}
 	owners := unit.Owners(built)
-	secrets := unit.SecretsOf(slices.Concat(in.units, in.unchosen))
+	secrets := unit.NewSecrets(slices.Concat(in.units, in.unchosen))
 	documentImages := make([]imageListing, len(documents.Documents))
 	parallel.Each(len(documentImages), func(i int) {
 		if ctx.Err() == nil { // the settle stage returns the error
@@ -120,13 +120,13 @@ type imageUse struct {
 
 func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images, secrets *unit.Secrets) imageListing {
 	sent := slices.DeleteFunc(slices.Clone(document.Objects), func(o *manifest.Object) bool { return !u.Sends(o) })
-	l := imageListing{objects: len(sent), findings: slices.Clip(u.Excused(document.Findings))}
+	l := imageListing{objects: len(sent), findings: slices.Clip(u.Downgrade(document.Findings))}
 	report := func(f finding.Finding) { l.findings = append(l.findings, f) }
 	for _, object := range sent {
 		for _, field := range images.Find(object) {
 			switch ref := field.Image(); {
 			case strings.TrimSpace(ref.Name) == "": // a controller fills it in
-			case holdsSecret(ref, secrets.In(u)):
+			case holdsSecret(ref, secrets.HiddenIn(u)):
 				const message = "an image is not listed, since it holds a value of a Secret"
 				report(object.Finding(finding.Unchecked, field.NodeToBlame(), message))
 			case image.Check(ref.Name) != nil:

@@ -128,9 +128,9 @@ func (w *Workspace) options(purpose purpose) load.Options {
 		Charts:        r.Release.settings(w.config, purpose),
 		Repositories:  settings.Repositories,
 		Base:          r.Base,
-		BaseIn:        w.baseCheckout(),
+		BaseCheckout:  w.baseCheckout(),
 		NewFunction:   newFunction,
-		IsEdited:      w.isEdited,
+		ForEditor:     w.isEdited,
 		Memo:          w.memo,
 	}
 }
@@ -171,7 +171,7 @@ func (w *Workspace) readContext(ctx context.Context, in *input, config *Config) 
 		in.findings = append(in.findings, worklist.OffDisk(in.listedBefore)...)
 	}
 	from := config.filesFor(existing, w.existing)
-	if in.existing, err = worklist.ReadWhole(ctx, from, existing, options); err != nil {
+	if in.existing, err = worklist.ReadComplete(ctx, from, existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil

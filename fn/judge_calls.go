@@ -52,7 +52,7 @@ func (in *input) judgeCall(
 	failing, err := c.linter.failing(ctx, output)
 	output = output.Relocate(func(location finding.Location) finding.Location {
 		note := "this fails the function at " + call.Location.String() + ", which sees no later change"
-		return location.Via(call.Location.Note(note))
+		return location.WithNotes(call.Location.Note(note))
 	})
 	return stage.Outcome{Unit: u.AsOf(output), Findings: failing}, err
 }

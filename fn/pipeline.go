@@ -90,7 +90,7 @@ func (in *input) lint(ctx context.Context, linter *runLinter, plan bool) (settle
 
 // review runs the checks of the builds themselves, such as for unused values, as opposed to the objects they make.
 func (in *input) review(ctx context.Context) (outcomes []stage.Outcome, _ error) {
-	byUnit, err := unit.Reviewed(ctx, in.units)
+	byUnit, err := unit.RunReviews(ctx, in.units)
 	for i, findings := range byUnit {
 		if len(findings) > 0 {
 			outcomes = append(outcomes, stage.Outcome{Unit: in.units[i], Findings: findings})
@@ -101,7 +101,7 @@ func (in *input) review(ctx context.Context) (outcomes []stage.Outcome, _ error)
 
 // job returns the lint stage's input, and starts counting its progress.
 func (in *input) job(clusters []*unit.Cluster) stage.Job {
-	job := stage.Job{Clusters: clusters, Existing: in.existing, Previous: in.previous, MoreRuns: in.listed.IsEdited}
+	job := stage.Job{Clusters: clusters, Existing: in.existing, Previous: in.previous, MoreRuns: in.listed.ForEditor}
 	if in.progress != nil {
 		total := 0
 		for _, cluster := range clusters {

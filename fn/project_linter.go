@@ -37,7 +37,7 @@ func (l *projectLinter) agrees(some, others map[string]files.Change) bool {
 	for real, change := range some {
 		other, found := others[real]
 		differs := !found || !bytes.Equal(change.Data, other.Data)
-		if differs && (l.err != nil || l.watch.Concerns(real)) { // any text may be the schema that was missing
+		if differs && (l.err != nil || l.watch.DependsOn(real)) { // any text may be the schema that was missing
 			return false
 		}
 	}

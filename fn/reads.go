@@ -16,7 +16,7 @@ func (w *Workspace) IsRead(ctx context.Context, path string) bool {
 	real := disk.RealPath(path)
 	settings := w.config.Lint
 	for _, given := range slices.Concat(settings.Schemas, w.config.patchFiles()) {
-		if files.Holds(disk.RealPath(given), real) {
+		if files.Contains(disk.RealPath(given), real) {
 			return true
 		}
 	}
@@ -27,7 +27,7 @@ func (w *Workspace) IsRead(ctx context.Context, path string) bool {
 		if err == nil {
 			// A walk would read the file only to skip it, so it was omitted.
 			// But a build that lists its folder must still find it.
-			listed.Unomit(path)
+			listed.Include(path)
 			// A build that fails has read what it could, and the run itself reports the error.
 			_, _ = listed.build(toJudge)
 		}

@@ -54,7 +54,7 @@ func (in *input) render(ctx context.Context, config *Config) (*Rendered, error) 
 	if err != nil {
 		return nil, err
 	}
-	unrendered := unit.Together(in.units...).Documents
+	unrendered := unit.NewCluster(in.units...).Documents
 	rendering, err := renderer.Start(ctx, unrendered)
 	if err != nil {
 		return nil, err

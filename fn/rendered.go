@@ -31,7 +31,7 @@ func (r *Rendered) WriteText(w io.Writer) error {
 	if r.validator || len(text) == 0 {
 		return nil
 	}
-	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(r.sources[0].Mark()), bytes.NewReader(text)))
+	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(r.sources[0].ByteOrderMark()), bytes.NewReader(text)))
 	return err
 }
 

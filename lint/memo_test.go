@@ -103,7 +103,7 @@ func (d draft) unit() *unit.Unit {
 		text += "---\n" + d.texts[i] + "\n"
 	}
 	sources := []*yamltext.Source{yamltext.NewText(d.file, []byte(text))}
-	built := unit.Built{Sources: sources, Placeholders: d.placeholders, Missing: d.missing}
+	built := unit.Built{Sources: sources, HasPlaceholders: d.placeholders, Missing: d.missing}
 	return &unit.Unit{Placement: d.Placement, Built: built}
 }
 
@@ -124,7 +124,10 @@ func (d draft) edited(random *rand.Rand) draft {
 	case 1:
 		d.Namespace = oneOf(random, "", "shop", "shop", "other")
 	case 2:
-		d.Apply = unit.Applying{Mode: oneOf(random, unit.UnknownMode, unit.ServerSide), Recreates: random.IntN(3) == 0}
+		d.Apply = unit.ApplyOptions{
+			Mode:      oneOf(random, unit.UnknownMode, unit.ServerSide),
+			Recreates: random.IntN(3) == 0,
+		}
 	case 3:
 		d.file = oneOf(random, d.Name+".yaml", "cluster-template.yaml")
 		d.lead = oneOf(random, "", "# moved\n\n")
@@ -171,7 +174,7 @@ func transcript(t *testing.T, linter *Linter, job stage.Job) (lines []string) {
 func unmemoised(job stage.Job) stage.Job {
 	job.Clusters = slices.Clone(job.Clusters)
 	for i, cluster := range job.Clusters {
-		documents := cluster.Documents.Then(func(_ int, tree *manifest.Parsed) *manifest.Parsed { return tree })
+		documents := cluster.Documents.Map(func(_ int, tree *manifest.Parsed) *manifest.Parsed { return tree })
 		job.Clusters[i] = &unit.Cluster{Units: cluster.Units, Documents: documents}
 	}
 	return job

@@ -45,7 +45,7 @@ var families = []check.Family{
 	operator.Family,
 	vetting.Family,
 	applying.Family,
-	admission.Defaults,
+	admission.DefaultPlugins,
 	admission.PodSecurity,
 	admission.Policies,
 	admission.Quotas,
@@ -83,7 +83,7 @@ func FindRules(pattern string) ([]Rule, error) {
 	var names []string
 	found := slices.DeleteFunc(Rules(), func(rule Rule) bool {
 		names = append(names, rule.Name)
-		return !finding.Covers(pattern, rule.Name)
+		return !finding.MatchesRule(pattern, rule.Name)
 	})
 	if len(found) > 0 {
 		return found, nil
@@ -139,7 +139,7 @@ func setSeverities(chosen, settings map[string]Severity) error {
 }
 
 func checkIgnoreAnnotation(s *check.Subject) {
-	for _, pattern := range finding.Patterns(s.Annotation(manifest.IgnoreAnnotation)) {
+	for _, pattern := range finding.SplitPatterns(s.Annotation(manifest.IgnoreAnnotation)) {
 		if err := checkRule(pattern); err != nil && !s.IsOpaque(pattern) {
 			message, help, _ := strings.Cut(err.Error(), "; ")
 			at := s.Get("metadata", "annotations", manifest.IgnoreAnnotation)

@@ -18,7 +18,7 @@ const rulePageHead = `<!-- Made from the rule table by "go generate ./lint". Do 
 # Rules
 
 ` + "`slipway rules`" + ` lists these, and ` + "`slipway rules RULE`" + ` explains one.
-[Linting a repository](linting.md#control) says how to turn one on or off.
+[Linting a repository](linting.md#turning-rules-on-and-off) says how to turn one on or off.
 `
 
 func rulePage() string {

@@ -29,7 +29,7 @@ func (l *Linter) loadContext(config Config) (err error) {
 	if _, l.previous, err = worklist.Read(context.Background(), disk, config.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)
 	}
-	if l.existing, err = worklist.ReadWhole(context.Background(), disk, config.Existing, options); err != nil {
+	if l.existing, err = worklist.ReadComplete(context.Background(), disk, config.Existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil

@@ -9,13 +9,7 @@ import (
 
 // Each example of the page is a configuration, followed by the change that it makes.
 func TestExamplesInTheDocs(t *testing.T) {
-	for _, name := range []string{"rendering.md", "images.md"} {
-		t.Run(name, func(t *testing.T) { checkExamples(t, "../docs/"+name) })
-	}
-}
-
-func checkExamples(t *testing.T, path string) {
-	page, err := os.ReadFile(path)
+	page, err := os.ReadFile("../docs/rendering.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -143,7 +143,7 @@ func (l *leftovers) check(label string, n *yaml.Node) {
 }
 
 func (l *leftovers) isImage(n *yaml.Node) bool {
-	return slices.ContainsFunc(l.images, func(field imagetable.Field) bool { return field.Holds(n) })
+	return slices.ContainsFunc(l.images, func(field imagetable.Field) bool { return field.HasNode(n) })
 }
 
 // isImageWithin reports whether a word in a block of Helm values is a known image,

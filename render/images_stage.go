@@ -50,7 +50,7 @@ func (m *imageEditor) Stays(object *manifest.Object) []finding.Finding {
 	return m.findLeftovers(object, m.Find(object))
 }
 
-// Spare implements stage.Images.
-func (m *imageEditor) Spare(spared func(*manifest.Object, imagetable.Field) bool) {
+// Exempt implements stage.Images.
+func (m *imageEditor) Exempt(spared func(*manifest.Object, imagetable.Field) bool) {
 	m.isSkipped = spared
 }

@@ -59,7 +59,7 @@ func readPatch(entry types.Patch, aliasBytes *int) (patches []patch, err error) 
 	if err != nil {
 		return nil, err
 	}
-	*aliasBytes += source.Multiplied().Bytes
+	*aliasBytes += source.AliasExpansion().Bytes
 	if *aliasBytes > yamltext.MaxObject {
 		return nil, errors.New("what aliases multiply in the patches is over the limit of 16 MiB")
 	}

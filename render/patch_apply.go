@@ -60,7 +60,7 @@ func (r *run) patch(tree *manifest.Parsed) (findings []finding.Finding) {
 				}
 				findings = append(findings, object.Finding(finding.RenderFailed, at, "patches[%d]: %v", p.index, err))
 			}
-			object.Retype()
+			object.RefreshKind()
 		}
 		return false
 	})

@@ -125,7 +125,7 @@ func contains(items []*yaml.Node, wanted *yaml.Node) bool {
 func reorder(items, order []*yaml.Node, keys listkey.Keys) {
 	rank := func(item *yaml.Node) int {
 		return slices.IndexFunc(order, func(named *yaml.Node) bool {
-			return yamlnode.Equal(item, named) || keys != nil && keys.Addresses(named, item)
+			return yamlnode.Equal(item, named) || keys != nil && keys.Matches(named, item)
 		})
 	}
 	named := slices.DeleteFunc(slices.Clone(items), func(item *yaml.Node) bool { return rank(item) < 0 })
@@ -193,7 +193,7 @@ func mergeByKey(list *yaml.Node, patches []*yaml.Node, keys listkey.Keys, elemen
 		}
 		if yamlnode.TextAt(patch, directive) == "delete" {
 			for _, item := range list.Content {
-				deleted[item] = deleted[item] || keys.Addresses(patch, item)
+				deleted[item] = deleted[item] || keys.Matches(patch, item)
 			}
 		}
 	}
@@ -204,7 +204,7 @@ func mergeByKey(list *yaml.Node, patches []*yaml.Node, keys listkey.Keys, elemen
 		if yamlnode.TextAt(patch, directive) == "delete" {
 			continue
 		}
-		if i := slices.IndexFunc(unpatched, func(item *yaml.Node) bool { return keys.Addresses(patch, item) }); i >= 0 {
+		if i := slices.IndexFunc(unpatched, func(item *yaml.Node) bool { return keys.Matches(patch, item) }); i >= 0 {
 			current = unpatched[i]
 			unpatched = slices.Delete(unpatched, i, i+1)
 		}

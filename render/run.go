@@ -60,7 +60,7 @@ func (r *Renderer) Start(ctx context.Context, input *manifest.Batch) (none stage
 	if r.config.Namespace != "" {
 		run.move = newMove(&r.config, run.catalog, run.survey(ctx, input))
 	}
-	rendered := input.Then(run.render)
+	rendered := input.Map(run.render)
 	return stage.Rendering{
 		Documents: rendered,
 		Images:    run.images,

@@ -28,7 +28,7 @@ func sealsOf(input, edited *manifest.Parsed) (seals []seal) {
 	}
 	// In a List, SOPS keeps its metadata beside the items, not in them.
 	if len(input.Objects) > 0 && input.Objects[0].Node != input.Root && checksumOf(input.Root) != "" {
-		seals = append(seals, seal{manifest.Data(input.Tree), manifest.Data(edited.Tree)})
+		seals = append(seals, seal{manifest.WholeTree(input.Tree), manifest.WholeTree(edited.Tree)})
 	}
 	return seals
 }
@@ -155,7 +155,7 @@ func (r *run) brokenFiles() (findings []finding.Finding) {
 		reordered := len(above) > 0 && len(result.parts) > 0 && result.parts[0].rank < above[0].rank
 		if seen && !reported[file] && (partlyDropped || reordered) {
 			reported[file] = true
-			object := manifest.Data(r.input.Parse(i).Tree)
+			object := manifest.WholeTree(r.input.Parse(i).Tree)
 			const message = "dropping or sorting this file's objects breaks its SOPS checksum"
 			f := object.Finding(finding.Sealed, object.Get("sops", "mac"), message)
 			findings = append(findings, f.WithHelp(sopsHelp))

@@ -92,7 +92,7 @@ func (s *server) updateLoneFiles() {
 	}
 }
 
-func (f *folder) contains(path string) bool { return files.Holds(f.path, path) }
+func (f *folder) contains(path string) bool { return files.Contains(f.path, path) }
 
 // isWaiting reports whether the folder lacks a finished run for the current state.
 func (f *folder) isWaiting() bool { return f.finished == nil || f.finished != f.latest }

@@ -130,7 +130,7 @@ func serve(t *testing.T, handler http.Handler) (url string) {
 }
 
 func jobFor(t *testing.T, items ...cache.Item) Job {
-	build := func() ([]*unit.Unit, error) { return []*unit.Unit{{Built: unit.Built{Wants: items}}}, nil }
+	build := func() ([]*unit.Unit, error) { return []*unit.Unit{{Built: unit.Built{RemoteItems: items}}}, nil }
 	return Job{Cache: cache.In(t.TempDir()), Build: build}
 }
 
@@ -216,11 +216,11 @@ func TestChartInAnArtifactIsTheOneThatFluxTakes(t *testing.T) {
 		cache.Artifact(url, "top"):               "top",
 		selecting(cache.Artifact(url, "signed")): "signed",
 	} {
-		wantFiles(t, cache.ChartIn(artifact), "Chart.yaml="+want)
+		wantFiles(t, cache.ChartInArtifact(artifact), "Chart.yaml="+want)
 	}
-	wantFailure(t, cache.ChartIn(cache.Artifact(url, "v1.0.0")), "404 Not Found")
-	wantFailure(t, cache.ChartIn(cache.Artifact(url, "signed")), "set layerSelector.mediaType")
-	wantFailure(t, cache.ChartIn(cache.Artifact(url, "manifests")), `"pod.yaml" lies outside the chart`)
+	wantFailure(t, cache.ChartInArtifact(cache.Artifact(url, "v1.0.0")), "404 Not Found")
+	wantFailure(t, cache.ChartInArtifact(cache.Artifact(url, "signed")), "set layerSelector.mediaType")
+	wantFailure(t, cache.ChartInArtifact(cache.Artifact(url, "manifests")), `"pod.yaml" lies outside the chart`)
 }
 
 func TestAddedRepositorySuppliesItsCredentials(t *testing.T) {

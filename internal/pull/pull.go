@@ -105,7 +105,7 @@ func brokenUnits(units []*unit.Unit) (names []string) {
 func (r *run) itemsToFetch(units []*unit.Unit) (items []cache.Item) {
 	disk := files.Disk(nil)
 	for _, u := range units {
-		for _, item := range u.Wants {
+		for _, item := range u.RemoteItems {
 			if r.seen[firstChoice(item)] {
 				continue
 			}

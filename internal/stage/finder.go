@@ -18,6 +18,6 @@ type Finder interface {
 type Target struct {
 	*manifest.Object
 	Unit *unit.Unit
-	// IsMaker is set if this is not the named object itself, but one whose controller will create it.
-	IsMaker bool
+	// IsCreator is set if this is not the named object itself, but one whose controller will create it.
+	IsCreator bool
 }

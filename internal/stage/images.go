@@ -18,6 +18,6 @@ type Images interface {
 	Rules(object *manifest.Object, container string, from image.Reference) []int
 	// Stays reports any text in an object that still names an image which the settings change.
 	Stays(*manifest.Object) []finding.Finding
-	// Spare exempts the matching fields from image changes. It must be called before any document is rendered.
-	Spare(func(*manifest.Object, imagetable.Field) bool)
+	// Exempt exempts the matching fields from image changes. It must be called before any document is rendered.
+	Exempt(func(*manifest.Object, imagetable.Field) bool)
 }

@@ -30,9 +30,9 @@ type Rendering struct {
 type Linter interface {
 	// Judge returns the context's error if that is cancelled before all documents are judged.
 	Judge(context.Context, Job) (Judgement, error)
-	// Beside calls work, which may judge further units using the job's kinds and existing objects.
+	// WithUnitJudges calls work, which may judge further units using the job's kinds and existing objects.
 	// Each UnitJudge that newJudge returns has a memo of verdicts of its own.
-	Beside(job Job, work func(newJudge func() UnitJudge) error) error
+	WithUnitJudges(job Job, work func(newJudge func() UnitJudge) error) error
 	// Finder returns a Finder that resolves references as judging the job did. The catalog must be the one from
 	// that Judgement. The Finder may be used while other runs are under way.
 	Finder(Job, *openapi.Catalog) Finder

@@ -107,15 +107,16 @@ func foldRepeats(findings []lint.Finding) (kept []lint.Finding) {
 func foldUnchecked(findings []lint.Finding) []lint.Finding {
 	isFolded := map[*finding.Remedy]bool{}
 	var entries []lint.Finding
-	for _, alike := range group.By(findings, func(f lint.Finding) *finding.Remedy { return f.Display.Lack.Remedy }) {
-		remedy := alike[0].Display.Lack.Remedy
+	remedyOf := func(f lint.Finding) *finding.Remedy { return f.Display.MissingInput.Remedy }
+	for _, alike := range group.By(findings, remedyOf) {
+		remedy := alike[0].Display.MissingInput.Remedy
 		if remedy != nil && len(alike) >= minFolded || remedy == finding.Pull && len(alike) > 1 {
 			isFolded[remedy] = true
 			entries = append(entries, folded(remedy, alike))
 		}
 	}
 	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool {
-		return isFolded[f.Display.Lack.Remedy]
+		return isFolded[f.Display.MissingInput.Remedy]
 	})
 	return append(kept, entries...)
 }
@@ -127,7 +128,7 @@ func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
 	var names, locations []string
 	isSaid := map[string]bool{"": true}
 	for _, f := range findings {
-		names = append(names, f.Display.Lack.Name)
+		names = append(names, f.Display.MissingInput.Name)
 		if location := locationOf(&f); !isSaid[location] {
 			isSaid[location] = true
 			locations = append(locations, location)

@@ -19,7 +19,7 @@ func TestWhatAPullResolvesIsFoldedForReaders(t *testing.T) {
 		chart := fmt.Sprintf("chart web-%d", i/2)
 		absent := warningIn("apps.yaml", finding.Unchecked.Name, chart+" is not in the cache")
 		absent.Line = i + 1
-		absent.Display.Lack = finding.Lack{Name: chart, Remedy: finding.Pull}
+		absent.Display.MissingInput = finding.MissingInput{Name: chart, Remedy: finding.Pull}
 		findings = append(findings, absent)
 	}
 	for format, want := range map[string]int{"text": 1, "markdown": 1, "short": 6, "json": 6} {

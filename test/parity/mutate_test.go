@@ -182,7 +182,8 @@ func (m *mutator) choose(s field) (target field, change func()) {
 	case roll < 10 && len(items) > 0:
 		return s, func() { s.set(append(items, runtime.DeepCopyJSONValue(pick(m, items)))) }
 	case roll < 16 && len(items) > 0:
-		return s, func() { s.set(append(items, m.plausible(field{schema: s.schema.Element(), role: s.role + "[]"}, 0))) }
+		item := field{schema: s.schema.Element(), role: s.role + "[]"}
+		return s, func() { s.set(append(items, m.plausible(item, 0))) }
 	case isObject:
 		s = s.field(pick(m, keysOf(s.schema)))
 	case roll < 13 && oddValues[s.schema.Type()] != nil:

@@ -84,7 +84,7 @@ func (c *confined) addWorkTree(path string) {
 	}
 	c.workTrees = append(c.workTrees, top)
 	for _, folder := range gitrepo.GitFolders(top) {
-		if folder = c.Files.RealPath(folder); Holds(top, folder) {
+		if folder = c.Files.RealPath(folder); Contains(top, folder) {
 			c.gitFolders = append(c.gitFolders, folder)
 		}
 	}
@@ -149,20 +149,20 @@ func (c *confined) destinationOf(path string) destination {
 
 // isReadable reports whether a real path is within what may be read.
 func (c *confined) isReadable(real string) bool {
-	if c.isInWorkTree(real) || c.readable.Holds(real) || anyHolds(c.cache, real) {
+	if c.isInWorkTree(real) || c.readable.Contains(real) || anyContains(c.cache, real) {
 		return true
 	}
-	return Holds(c.Files.RealPath("."), real) && !c.inCheckout()
+	return Contains(c.Files.RealPath("."), real) && !c.inCheckout()
 }
 
 // leadsAway reports whether a link leads beyond the boundary.
 // A link that stays below its own folder, as /tmp does on macOS, does not count.
 func (c *confined) leadsAway(l link) bool {
-	return !c.isReadable(l.target) && !Holds(filepath.Dir(l.at), l.target)
+	return !c.isReadable(l.target) && !Contains(filepath.Dir(l.at), l.target)
 }
 
 func (c *confined) belongsToGit(real string) bool {
-	return (hasGitFolder(real) || anyHolds(c.gitFolders, real)) && !anyHolds(c.namedInGit, real)
+	return (hasGitFolder(real) || anyContains(c.gitFolders, real)) && !anyContains(c.namedInGit, real)
 }
 
 // hasGitFolder reports whether a path goes through .git. It ignores case, as some file systems do.
@@ -174,7 +174,7 @@ func (c *confined) isInWorkTree(real string) bool { return c.isInTreeOf(c.workTr
 
 // isInTreeOf reports whether a path is in one of the checkouts with the given top folders, or in their submodules.
 func (c *confined) isInTreeOf(tops []string, real string) bool {
-	if !anyHolds(tops, real) {
+	if !anyContains(tops, real) {
 		return false
 	}
 	top := c.CheckoutOf(real)

@@ -59,8 +59,8 @@ func (c *comparison) usesCurrent(inRevision lookup) bool {
 // ignoredEntry is a folder's entry that a revision has only because git ignores it.
 type ignoredEntry struct{ fs.DirEntry }
 
-// IsLent reports whether an entry of a revision's folder is really a current file that git ignores.
-func IsLent(entry fs.DirEntry) bool {
+// IsIgnoredEntry reports whether an entry of a revision's folder is really a current file that git ignores.
+func IsIgnoredEntry(entry fs.DirEntry) bool {
 	_, isLent := entry.(ignoredEntry)
 	return isLent
 }
@@ -120,7 +120,7 @@ func (r *Revision) fromLFS(file lookup, pointer gitrepo.LFSPointer, blob []byte)
 		if gitrepo.ParseLFSPointer(content) != "" {
 			return blob, nil // two pointers differ exactly when their contents do
 		}
-		if pointer.StandsFor(content) {
+		if pointer.Matches(content) {
 			return content, nil
 		}
 	}
@@ -128,7 +128,7 @@ func (r *Revision) fromLFS(file lookup, pointer gitrepo.LFSPointer, blob []byte)
 	switch {
 	case errors.Is(err, ErrTooLarge):
 		return nil, ErrTooLarge
-	case pointer.StandsFor(stored):
+	case pointer.Matches(stored):
 		return stored, nil
 	}
 	r.recordGap(OnlyPointer, file.realPath)

@@ -30,8 +30,8 @@ type Filter struct {
 	// OmitsLink is like Omits for a symbolic link, and applies to every path through the link.
 	// If it is nil, links are followed.
 	OmitsLink func(below string) *Omission
-	// Spares reports whether a real path is exempt from the filter. It may be nil.
-	Spares func(real string) bool
+	// IsExempt reports whether a real path is exempt from the filter. It may be nil.
+	IsExempt func(real string) bool
 }
 
 // Filtered returns a tree in which the paths that a filter leaves out do not exist.
@@ -134,7 +134,7 @@ func (f *filtered) keepsAnyIn(folder string) bool {
 // below returns a real path relative to the filter's top, and whether the filter applies to it.
 func (f *filtered) below(real string) (below string, isFiltered bool) {
 	below, err := filepath.Rel(f.filter.Top, real)
-	if err != nil || below == "." || !filepath.IsLocal(below) || f.filter.Spares != nil && f.filter.Spares(real) {
+	if err != nil || below == "." || !filepath.IsLocal(below) || f.filter.IsExempt != nil && f.filter.IsExempt(real) {
 		return "", false
 	}
 	return filepath.ToSlash(below), true

@@ -17,8 +17,8 @@ func TestFilteredKeepsAFolderForWhatIsKeptInIt(t *testing.T) {
 	}
 	omission := &Omission{}
 	from := Filtered(With(disk, changes), Filter{
-		Top:    top,
-		Spares: func(real string) bool { return Holds(filepath.Join(top, "spared"), real) },
+		Top:      top,
+		IsExempt: func(real string) bool { return Contains(filepath.Join(top, "spared"), real) },
 		Omits: func(below string, _ bool) *Omission {
 			if below == "a/b/kept" {
 				return nil

@@ -20,8 +20,8 @@ const (
 	PathNotFetched
 	// OnlyPointer is a Git LFS file whose content is not available. Reading it returns the pointer.
 	OnlyPointer
-	// Lent is a file that git ignores. It has no history, so the revision shows its current content.
-	Lent
+	// Ignored is a file that git ignores. It has no history, so the revision shows its current content.
+	Ignored
 )
 
 // Gaps lists the real paths that have the gap, among the paths that were asked for so far.

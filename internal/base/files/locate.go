@@ -72,7 +72,7 @@ func (r *Revision) at(realPath string) lookup {
 func (r *Revision) inTree(realPath string) lookup {
 	folder := r.top.repository.Root
 	relative, err := filepath.Rel(folder, realPath)
-	if err != nil || !filepath.IsLocal(relative) || anyHolds(r.unversioned, realPath) {
+	if err != nil || !filepath.IsLocal(relative) || anyContains(r.unversioned, realPath) {
 		return lookup{realPath: realPath, onDisk: true}
 	}
 	found := lookup{realPath: realPath, entry: r.top}

@@ -37,8 +37,8 @@ func (m *Mounts) Mount(repository *gitrepo.Repository, tree plumbing.Hash) strin
 	return folder
 }
 
-// Holds reports whether a path lies in a mounted tree.
-func (m *Mounts) Holds(path string) bool {
+// Contains reports whether a path lies in a mounted tree.
+func (m *Mounts) Contains(path string) bool {
 	_, isMounted := m.filesFor(path).(*mount)
 	return isMounted
 }

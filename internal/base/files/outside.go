@@ -46,5 +46,5 @@ func MayBeFile(from Files, path string) bool { return IsFile(from, path) || Outs
 
 // Within reports whether a path leads into a folder and is not beyond the boundary. The folder must be a real path.
 func Within(from Files, folder, path string) bool {
-	return Holds(folder, from.RealPath(path)) && Outside(from, path) == nil
+	return Contains(folder, from.RealPath(path)) && Outside(from, path) == nil
 }

@@ -66,7 +66,7 @@ func (o *overlay) fileAt(real string) (file Change, found bool) {
 func (o *overlay) showsThrough(path string) bool {
 	real := o.RealPath(path)
 	_, isChanged := o.changes[real]
-	return !isChanged && o.folders[real] == nil && !o.hidden.Holds(real)
+	return !isChanged && o.folders[real] == nil && !o.hidden.Contains(real)
 }
 
 func (o *overlay) Read(path string) ([]byte, error) {
@@ -78,7 +78,7 @@ func (o *overlay) Read(path string) ([]byte, error) {
 		return file.Data, nil
 	case o.folders[real] != nil:
 		return nil, cannotRead(path, ErrNotRegular)
-	case o.hidden.Holds(real):
+	case o.hidden.Contains(real):
 		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.Read(path)
@@ -89,7 +89,7 @@ func (o *overlay) ReadNamed(path string) ([]byte, error) {
 		return piped.Data, nil
 	}
 	real := o.RealPath(path)
-	if _, found := o.fileAt(real); found || o.hidden.Holds(real) {
+	if _, found := o.fileAt(real); found || o.hidden.Contains(real) {
 		return o.Read(path)
 	}
 	return o.Files.ReadNamed(path)
@@ -104,7 +104,7 @@ func (o *overlay) Stat(path string) (fs.FileInfo, error) {
 		return Info{Path: path, Bytes: int64(len(file.Data))}, nil
 	case o.folders[real] != nil:
 		return Info{Path: path, Type: fs.ModeDir}, nil
-	case o.hidden.Holds(real):
+	case o.hidden.Contains(real):
 		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.Stat(path)
@@ -132,7 +132,7 @@ func (o *overlay) List(path string) ([]fs.DirEntry, error) {
 }
 
 func (o *overlay) listBeneath(path, real string) ([]fs.DirEntry, error) {
-	if o.hidden.Holds(real) {
+	if o.hidden.Contains(real) {
 		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.List(path)
@@ -145,7 +145,7 @@ func (o *overlay) IsTracked(path string) (bool, error) {
 	if original := o.changes[real].CopyOf; original != "" {
 		return o.Files.IsTracked(original)
 	}
-	if o.folders[real] != nil && o.hidden.Holds(real) {
+	if o.folders[real] != nil && o.hidden.Contains(real) {
 		return true, nil
 	}
 	return o.Files.IsTracked(path)

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Holds reports whether path equals folder or is below it. Both must be absolute, or both relative.
-func Holds(folder, path string) bool {
+// Contains reports whether path equals folder or is below it. Both must be absolute, or both relative.
+func Contains(folder, path string) bool {
 	below, isBelow := strings.CutPrefix(path, folder+string(filepath.Separator))
 	if isBelow && folder != "" && filepath.IsLocal(below) {
 		return true // the usual case, and much quicker to check
@@ -17,8 +17,8 @@ func Holds(folder, path string) bool {
 	return err == nil && filepath.IsLocal(below)
 }
 
-func anyHolds(folders []string, path string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return Holds(folder, path) })
+func anyContains(folders []string, path string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return Contains(folder, path) })
 }
 
 // PathSet is a set of real paths, each of which includes everything below it. A user may name thousands.
@@ -35,8 +35,8 @@ func (s PathSet) ancestorsOf(real string) iter.Seq[string] {
 	}
 }
 
-// Holds reports whether a real path is a member, or is below a member.
-func (s PathSet) Holds(real string) bool {
+// Contains reports whether a real path is a member, or is below a member.
+func (s PathSet) Contains(real string) bool {
 	for range s.ancestorsOf(real) {
 		return true
 	}

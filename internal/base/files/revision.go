@@ -66,7 +66,7 @@ type Revision struct {
 
 	// mutex guards gaps.
 	mutex sync.Mutex
-	gaps  [Lent + 1]PathSet
+	gaps  [Ignored + 1]PathSet
 }
 
 // Offer hands the revision a file's current bytes, to use wherever git has a blob with the same hash.
@@ -79,7 +79,7 @@ func (r *Revision) Read(path string) ([]byte, error) {
 	switch {
 	case found.onDisk:
 		if found.prefersDisk {
-			r.recordGap(Lent, found.realPath)
+			r.recordGap(Ignored, found.realPath)
 		}
 		return r.currentFiles().Read(found.realPath)
 	case found.err == nil && r.comparison.isUnfetched(found.realPath):

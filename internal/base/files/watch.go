@@ -154,8 +154,8 @@ func (w *Watch) Sweep() {
 	}
 }
 
-// Concerns reports whether a change at a real path may matter: it was looked up, or a folder above it was listed.
-func (w *Watch) Concerns(real string) bool {
+// DependsOn reports whether a change at a real path may matter: it was looked up, or a folder above it was listed.
+func (w *Watch) DependsOn(real string) bool {
 	if w.has(filepath.Dir(real), query{readLink.name, real}) {
 		return true
 	}

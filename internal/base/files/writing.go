@@ -20,7 +20,7 @@ func (d *disk) CheckWrite(string) error { return nil }
 
 func (c *confined) CheckWrite(path string) error {
 	real := c.Files.RealPath(path)
-	if c.refusal(path) != nil || anyHolds(c.cache, real) {
+	if c.refusal(path) != nil || anyContains(c.cache, real) {
 		return errNotWritable
 	}
 	if info, err := c.Files.Stat(path); err == nil && PresenceOf(info) != Present {
@@ -58,7 +58,7 @@ func (c *confined) leavesCheckout(l link) bool {
 func CheckOutput(paths []string, output string) error {
 	c := confine(Disk(nil), Boundary{Paths: paths})
 	for _, l := range linksOn(c.Files, output) {
-		leavesPaths := c.writable.Holds(l.at) && !c.writable.Holds(l.target)
+		leavesPaths := c.writable.Contains(l.at) && !c.writable.Contains(l.target)
 		leavesBoundary := c.isReadable(l.at) && !c.isReadable(l.target)
 		if leavesPaths || leavesBoundary || c.checkoutOfLink(l) != "" {
 			const advice = "is a link among the input, and nothing is written through it; name the real place"

@@ -28,8 +28,8 @@ func ParseLFSPointer(text []byte) LFSPointer {
 	return ""
 }
 
-// StandsFor reports whether content has the pointer's hash.
-func (p LFSPointer) StandsFor(content []byte) bool {
+// Matches reports whether content has the pointer's hash.
+func (p LFSPointer) Matches(content []byte) bool {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:]) == string(p)
 }

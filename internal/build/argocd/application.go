@@ -42,7 +42,7 @@ func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec
 	spec := gitops.UnitSpec{
 		Folders:    foldersOf(cluster, o.Get("spec")),
 		Namespace:  a.namespace(),
-		Apply:      unit.Applying{Mode: a.applyMode(), NeedsNamespace: a.needsNamespace(), ByArgoCD: true},
+		Apply:      unit.ApplyOptions{Mode: a.applyMode(), NeedsNamespace: a.needsNamespace(), ByArgoCD: true},
 		Build:      a.build,
 		FileFields: a.fileFields,
 	}
@@ -69,9 +69,9 @@ func (a *application) build() (unit.Built, error) {
 		parts = append(parts, part)
 	}
 	whole := unit.Built{
-		Findings:     slices.Concat(a.checkNamespace(), a.checkRefs()),
-		Dropped:      overrides(parts, a.namespace()),
-		Placeholders: a.passesPlaceholders(),
+		Findings:        slices.Concat(a.checkNamespace(), a.checkRefs()),
+		Dropped:         overrides(parts, a.namespace()),
+		HasPlaceholders: a.passesPlaceholders(),
 	}
 	if a.unknown != nil {
 		n := cmp.Or(blockingUnknown(a.specs...), a.unknown)
@@ -93,9 +93,9 @@ func (a *application) owner() *manifest.Object {
 // A placeholder that is only in the Application's destination does not reach them.
 func (a *application) passesPlaceholders() bool {
 	if a.owner() == a.Object.Object {
-		return a.Unit.Placeholders
+		return a.Unit.HasPlaceholders
 	}
-	return a.Unit.Parent.Placeholders || a.unknown != nil
+	return a.Unit.Parent.HasPlaceholders || a.unknown != nil
 }
 
 func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
@@ -137,7 +137,7 @@ func (a *application) missingField(at *yaml.Node, message string) finding.Findin
 	switch {
 	case a.Unit.Missing == unit.TheBuild:
 		return a.Unchecked(at, "%s before its overlay is applied, so it was not followed", message)
-	case a.Unit.RestsOnDefaults():
+	case a.Unit.DependsOnMissingValues():
 		return a.Unchecked(at, "%s without given values, so it was not followed", message)
 	}
 	return a.Invalid(at, "%s", message)

@@ -10,7 +10,7 @@ import (
 )
 
 // Controllers follow Applications and ApplicationSets.
-var Followers = []gitops.Controller{
+var Controllers = []gitops.Controller{
 	{Kind: deployer.Application, Follow: followApplication},
 	{Kind: deployer.ApplicationSet, Follow: followSet},
 }

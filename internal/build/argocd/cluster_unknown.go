@@ -99,16 +99,16 @@ func blockingUnknown(sources ...*yaml.Node) *yaml.Node {
 
 // isDueToUnknown reports whether a finding is about text with an unknown parameter.
 func isDueToUnknown(f finding.Finding) bool {
-	return slices.ContainsFunc([]string{f.Message(), f.Location().StandsFor}, hasUnknown)
+	return slices.ContainsFunc([]string{f.Message(), f.Location().ProxyFor}, hasUnknown)
 }
 
 // dependsOnCluster makes the single finding for everything that the unknown parameter in a text leaves unchecked.
 func dependsOnCluster(o fill.NodeBuilder, location finding.Location, text, setName string) finding.Finding {
 	const message = "this depends on each cluster's %s, which is not at hand, " +
 		"so what the Application deploys was not checked in full"
-	location.StandsFor = "" // all stub clusters share the finding
+	location.ProxyFor = "" // all stub clusters share the finding
 	parameter := unknownPattern().FindStringSubmatch(text)[2]
 	f := finding.New(finding.Unchecked, message, parameter).About(o.Subject()).In(location)
 	f = f.WithHelp("add the clusters' Secrets to the input; they need no credentials")
-	return f.Lacking(setName, finding.GiveClusters)
+	return f.WithMissingInput(setName, finding.GiveClusters)
 }

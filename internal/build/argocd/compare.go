@@ -39,12 +39,12 @@ func (a *application) checkInSync(o *manifest.Object, fields []unit.ChangingFiel
 	var first finding.Finding
 	var pointers []string
 	for _, field := range fields {
-		steps := field.Route.From(o.Node)
-		isPresent := field.Kind == o.Kind && len(steps) >= len(field.Route)
+		steps := field.Path.From(o.Node)
+		isPresent := field.Kind == o.Kind && len(steps) >= len(field.Path)
 		if !isPresent || steps[len(steps)-1].Node().Value != field.Text {
 			continue
 		}
-		if tokens := tokensOf(field.Route); !a.ignores(o, tokens) {
+		if tokens := tokensOf(field.Path); !a.ignores(o, tokens) {
 			if pointers == nil {
 				first = field.Finding()
 			}

@@ -25,11 +25,11 @@ func (a *application) ignores(o *manifest.Object, field []string) bool {
 	}
 	covers := func(rule *yaml.Node) bool {
 		isNamed := func(field []string) bool { return namesField(rule, field) }
-		return deployer.ArgoRuleCovers(rule, o, a.namespace()) && slices.ContainsFunc(fields, isNamed)
+		return deployer.ArgoRuleMatches(rule, o, a.namespace()) && slices.ContainsFunc(fields, isNamed)
 	}
 	// Only the cluster knows which fields a manager owns.
 	hasManagers := func(rule *yaml.Node) bool {
-		return deployer.ArgoRuleCovers(rule, o, a.namespace()) && isSet(yamlnode.Get(rule, "managedFieldsManagers"))
+		return deployer.ArgoRuleMatches(rule, o, a.namespace()) && isSet(yamlnode.Get(rule, "managedFieldsManagers"))
 	}
 	own := yamlnode.Items(a.Spec("ignoreDifferences"))
 	return slices.ContainsFunc(own, covers) || slices.ContainsFunc(own, hasManagers) ||

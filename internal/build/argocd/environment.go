@@ -31,7 +31,7 @@ func (s *source) expand(text string) string {
 		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.text("targetRevision"),
 	}
 	return os.Expand(text, func(name string) string {
-		if s.Unit.Placeholders {
+		if s.Unit.HasPlaceholders {
 			return cmp.Or(environment[name], "${"+name+"}")
 		}
 		return environment[name]

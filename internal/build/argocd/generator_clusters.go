@@ -155,5 +155,5 @@ func (s *set) emptyClusters(settings *yaml.Node) finding.Finding {
 	}
 	f := s.FindingAt(finding.EmptyGenerator, selector, "the selector matches none of the cluster Secrets at hand")
 	f = f.WithHelp("correct its labels, or add the cluster's Secret to the input")
-	return f.Lacking(s.Name(), finding.MatchClusters)
+	return f.WithMissingInput(s.Name(), finding.MatchClusters)
 }

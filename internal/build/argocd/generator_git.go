@@ -77,7 +77,7 @@ func (s *set) treeOf(original, settings *yaml.Node) (*gitops.Tree, error) {
 	tree := s.searched[i].Tree
 	if !tree.IsAvailable() {
 		gap := tree.UnavailableBuild(s.Object, cmp.Or(yamlnode.Get(original, "repoURL"), original))
-		s.extra.Wants = append(s.extra.Wants, gap.Wants...)
+		s.extra.RemoteItems = append(s.extra.RemoteItems, gap.RemoteItems...)
 		return nil, gap.Findings[0]
 	}
 	return tree, nil

@@ -107,7 +107,7 @@ func (s *source) render(at *yaml.Node) (unit.Built, error) {
 		Name:              name.Value,
 		Namespace:         cmp.Or(s.text("helm", "namespace"), s.namespace()),
 		Values:            values,
-		OnDefaults:        s.Unit.RestsOnDefaults(),
+		OnDefaults:        s.Unit.DependsOnMissingValues(),
 		IncludeCRDs:       !yamlnode.IsTrue(s.get("helm", "skipCrds")),
 		SkipSchema:        yamlnode.IsTrue(s.get("helm", "skipSchemaValidation")),
 		SkipTests:         yamlnode.IsTrue(s.get("helm", "skipTests")),

@@ -30,7 +30,7 @@ func (s *source) values() ([]helm.Layer, error) {
 	}
 	fileParameters, err := s.fileParameters()
 	layers := slices.Concat(fromFiles, own, s.parameters(false), s.parameters(true), fileParameters)
-	if s.Unit.Placeholders && placeholder.In(string(yamlnode.AppendJSON(nil, s.spec)), placeholder.Variable) {
+	if s.Unit.HasPlaceholders && placeholder.In(string(yamlnode.AppendJSON(nil, s.spec)), placeholder.Variable) {
 		layers = append(layers, helm.Layer{Unknown: true, Placeholders: true})
 	}
 	return layers, err
@@ -58,7 +58,7 @@ func (s *source) ownValues() ([]helm.Layer, error) {
 		case !yamlnode.IsMapping(tree.Root):
 			return nil, s.Invalid(text, "the values are not a mapping")
 		}
-		inner := manifest.Data(tree)
+		inner := manifest.WholeTree(tree)
 		values = s.WithOrigin(tree.Root, func(n *yaml.Node) finding.Location {
 			at := unit.FieldAt(inner, inner.Steps(n))
 			if location, found := s.LocationInText(text, at); found {

@@ -26,7 +26,7 @@ func (s *source) plugin() (unit.Built, error) {
 	f := s.Unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
 	unchecked := unit.Failed(f.WithHelp("run the plugin, and pipe its output into slipway lint"))
 	folder := s.files().RealPath(s.folder)
-	if files.Holds(folder, s.files().RealPath(s.LocationOf(s.Get("spec")).File)) {
+	if files.Contains(folder, s.files().RealPath(s.LocationOf(s.Get("spec")).File)) {
 		s.extra.Reads = nil // the Application is among the folder's files, so they are judged together with it
 		return unchecked, nil
 	}
@@ -81,7 +81,7 @@ func outsideBuilds(names []string) []string {
 			built[path.Dir(name)] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(names), built.Holds)
+	return slices.DeleteFunc(slices.Clone(names), built.Contains)
 }
 
 func (s *source) pluginManifests(names []string) (built unit.Built, _ error) {

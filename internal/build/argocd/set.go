@@ -97,7 +97,7 @@ func (s *set) follow() gitops.UnitSpec {
 	spec := gitops.UnitSpec{
 		BuildLast:  hasClusters(s.Spec("generators")), // another unit may have the cluster Secrets
 		Namespace:  s.Namespace(),
-		Apply:      unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
+		Apply:      unit.ApplyOptions{Mode: unit.Replacing}, // the controller creates and updates them itself
 		Build:      func() (unit.Built, error) { return s.built(), err },
 		FileFields: s.fileFields,
 	}
@@ -136,7 +136,7 @@ func (s *set) report(err error) error {
 		return err
 	}
 	if isDueToUnknown(why) && !s.IsOverLimit() {
-		why = dependsOnCluster(s.NodeBuilder, why.Location(), why.Message()+why.Location().StandsFor, s.Name())
+		why = dependsOnCluster(s.NodeBuilder, why.Location(), why.Message()+why.Location().ProxyFor, s.Name())
 	}
 	s.reportGap(why)
 	return nil
@@ -269,7 +269,8 @@ func (s *set) built() unit.Built {
 		applications = append(applications, g.application)
 	}
 	hasPlaceholders := firstUnknown(yamlnode.NewList(applications...)) != nil
-	built := unit.Merge(s.extra, s.Built(applications, s.Spec("template")), unit.Built{Placeholders: hasPlaceholders})
+	built := unit.Merge(s.extra, s.Built(applications, s.Spec("template")))
+	built.HasPlaceholders = built.HasPlaceholders || hasPlaceholders
 	for _, tree := range s.searched {
 		built = tree.Relocate(built, s.Object, tree.generator)
 	}

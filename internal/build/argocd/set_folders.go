@@ -82,7 +82,7 @@ func (s *set) excuseMissingPath(c stubCluster, missing *yaml.Node, top string) (
 	case !c.isSingledOut: // many sets name a missing folder on purpose, for clusters that do not exist
 		const message = "the path %q does not exist, which matters only if the merge leaves out a cluster"
 		f := s.Unchecked(missing, message, missing.Value).WithHelp(finding.ListClusters.Help)
-		s.extra.Findings = append(s.extra.Findings, f.Lacking(s.Name(), finding.ListClusters))
+		s.extra.Findings = append(s.extra.Findings, f.WithMissingInput(s.Name(), finding.ListClusters))
 	case !c.isListed() || !existsBeside(s.cluster.Input.Files, top, missing.Value):
 		const message = "the path %q does not exist, so nothing is deployed to %s"
 		f := s.FindingAt(finding.EmptySource, missing, message, missing.Value, c.String())
@@ -110,7 +110,7 @@ func (s *set) missingPath(spec *yaml.Node) (missing *yaml.Node, top string) {
 func (s *set) onlyContains(folder string, others []string) bool {
 	from := s.cluster.Input.Files
 	isBelow := func(other string) bool {
-		return other != folder && files.Holds(from.RealPath(folder), from.RealPath(other))
+		return other != folder && files.Contains(from.RealPath(folder), from.RealPath(other))
 	}
 	return !isBuildable(from, folder) && slices.ContainsFunc(others, isBelow)
 }

@@ -105,7 +105,7 @@ func (s *source) open() error {
 	switch {
 	case strings.HasPrefix(path, "/"):
 		return s.Invalid(at, "the path %q starts with a slash, which Argo CD refuses", path)
-	case !filepath.IsLocal(path) || s.folder != "" && !files.Holds(s.top, s.files().RealPath(s.folder)):
+	case !filepath.IsLocal(path) || s.folder != "" && !files.Contains(s.top, s.files().RealPath(s.folder)):
 		return s.Invalid(at, "the path %q leads out of the repository", path)
 	case s.folder == "":
 		return s.tree.NotFound(s.Object, at, "path", path)

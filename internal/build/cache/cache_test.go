@@ -69,11 +69,11 @@ func TestChartThatHelmChoseServesUntilItIsPulledAgain(t *testing.T) {
 		filtered:                  false,
 	} {
 		former := put(Chart(url, "", artifact.Version))
-		if got, _ := pulled.Lookup(files.Disk(nil), ChartIn(artifact)); (got == former) != serves {
+		if got, _ := pulled.Lookup(files.Disk(nil), ChartInArtifact(artifact)); (got == former) != serves {
 			t.Errorf("%s: got %q beside %s", artifact, got, former)
 		}
-		own := put(ChartIn(artifact))
-		if got, _ := pulled.Lookup(files.Disk(nil), ChartIn(artifact)); got != own {
+		own := put(ChartInArtifact(artifact))
+		if got, _ := pulled.Lookup(files.Disk(nil), ChartInArtifact(artifact)); got != own {
 			t.Errorf("%s: got %q, want %s", artifact, got, own)
 		}
 	}

@@ -81,8 +81,8 @@ func Chart(repositoryURL, name, version string) Item {
 	return Item{Kind: HelmChart, URL: url, Name: name, Version: strings.TrimSpace(version)}
 }
 
-// ChartIn names the chart that an artifact holds.
-func ChartIn(artifact Item) Item {
+// ChartInArtifact names the chart that an artifact holds.
+func ChartInArtifact(artifact Item) Item {
 	chart := Chart(artifact.URL, "", artifact.Version)
 	chart.Selector = artifact.Selector
 	chart.IsArtifact = true

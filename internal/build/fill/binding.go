@@ -93,7 +93,7 @@ func (b *Binding) FillYAML(n *yaml.Node, what string) (*yaml.Node, error) {
 	if err := b.SpendBytes(n, SizeOf(tree.Root)); err != nil {
 		return nil, err
 	}
-	inner := manifest.Data(tree)
+	inner := manifest.WholeTree(tree)
 	locate := func(n *yaml.Node) finding.Location { return text.locateLine(inner.Location(inner.Steps(n)).Span) }
 	return b.WithOrigin(tree.Root, locate), nil
 }
@@ -187,7 +187,7 @@ func (b *Binding) failed(n *yaml.Node, failure *templates.Failure, location find
 		return err
 	}
 	if failure.Kind != templates.Syntax {
-		location = location.Via(b.parametersNote(b.parameters))
+		location = location.WithNotes(b.parametersNote(b.parameters))
 	}
 	why := b.Finding(finding.GitOpsInvalid, n, "the template fails: %s", failure.Message)
 	return why.WithHelp(cmp.Or(failure.Help, b.suggestKey(failure.Message))).In(location)

@@ -12,8 +12,8 @@ import (
 )
 
 // define is a unit.Definer that finds where a parameter in one of the set's templates is set.
-func (s *Set) define(use unit.Use) (locations []finding.Location) {
-	chain := cmp.Or(use.Chain("{{", "}}"), use.Chain("<<", ">>"))
+func (s *Set) define(use unit.VariableUse) (locations []finding.Location) {
+	chain := cmp.Or(use.DottedName("{{", "}}"), use.DottedName("<<", ">>"))
 	if chain == "" || !s.cluster.IsWrittenAt(s.Object, s.Get("spec"), chain, use) {
 		return nil
 	}

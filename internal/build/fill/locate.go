@@ -48,7 +48,7 @@ func (t filledText) locateLine(inText yamltext.Span) finding.Location {
 	value := valueOnLine(inText.Excerpt().Text)
 	culprit := t.parameterIn(original, func(given string) bool { return given == value })
 	if culprit == nil {
-		location = location.Via(t.set.parametersNote(t.parameters))
+		location = location.WithNotes(t.set.parametersNote(t.parameters))
 	}
 	return t.locateParameter(culprit, location)
 }
@@ -87,11 +87,11 @@ func (t filledText) locateParameter(parameter *yaml.Node, template finding.Locat
 	template.Exact = false
 	location := template
 	if parameter != nil {
-		location = t.set.LocationOf(parameter).Via(template.Note("filled in at " + template.String()))
+		location = t.set.LocationOf(parameter).WithNotes(template.Note("filled in at " + template.String()))
 		location.Key = &template
 	}
 	location.Exact = false
-	location.StandsFor = t.text
+	location.ProxyFor = t.text
 	return location
 }
 

@@ -129,6 +129,6 @@ func (b NodeBuilder) ReadFile(path string) (*yaml.Node, error) {
 	case tree.Root == nil:
 		return nil, manifest.FlawsOf(tree)[0]
 	}
-	file := manifest.Data(tree)
+	file := manifest.WholeTree(tree)
 	return b.WithOrigin(tree.Root, func(n *yaml.Node) finding.Location { return file.Location(file.Steps(n)) }), nil
 }

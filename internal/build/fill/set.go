@@ -56,8 +56,8 @@ func NewSet(cluster *gitops.Cluster, o gitops.Object, terms Terms) *Set {
 
 // Built makes a build of the generated objects. A field of unknown origin is located at the node template.
 func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
-	built := unit.Defining(s.define)
-	built.Placeholders = s.Unit.Placeholders
+	built := unit.FromDefiner(s.define)
+	built.HasPlaceholders = s.Unit.HasPlaceholders
 	if len(objects) == 0 {
 		return built
 	}
@@ -69,7 +69,7 @@ func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
 		byOffset[len(source.Text)] = object
 		source.Text = append(yamlnode.AppendJSON(source.Text, object), '\n')
 	}
-	return unit.Merge(built, unit.Mapped(source, unit.MapFunc(func(at unit.Field) finding.Location {
+	return unit.Merge(built, unit.FromSource(source, unit.MapFunc(func(at unit.Field) finding.Location {
 		return s.locateField(byOffset[at.Span.Document.Offset()], template, at)
 	})))
 }
@@ -84,7 +84,7 @@ func (s *Set) locateField(object, template *yaml.Node, at unit.Field) finding.Lo
 		}
 	}
 	if len(steps) > 0 && at.Fault == finding.OfType && s.unquoted[steps[len(steps)-1].Node()] {
-		location = location.OfKey().Noting("what the action writes is read as YAML; to get text, end it with | quote")
+		location = location.OfKey().WithNote("what the action writes is read as YAML; to get text, end it with | quote")
 	}
 	if at.IsAboutKey() {
 		location = location.OfKey()

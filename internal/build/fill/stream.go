@@ -125,9 +125,9 @@ func (b *Binding) failedStream(stream Stream, failure *templates.Failure) error 
 // placeholderIn returns a parameter that an action reads and that has a variable or is encrypted, or nil.
 func (b *Binding) placeholderIn(action *templates.Node) (found *yaml.Node) {
 	names := templates.Names{}
-	names.AddTaken(action)
+	names.AddLastKeys(action)
 	yamlnode.Walk(b.parameters, func(key string, value *yaml.Node) bool {
-		if names[key] && b.Unit.IsOpen(value.Value) {
+		if names[key] && b.Unit.IsUnresolved(value.Value) {
 			found = value
 		}
 		return found == nil
@@ -182,7 +182,7 @@ func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults
 	if err := s.SpendBytes(s.stream.Node, SizeOf(tree.Root)); err != nil {
 		return nil, []error{err}
 	}
-	inner := manifest.Data(tree)
+	inner := manifest.WholeTree(tree)
 	yamlnode.Walk(tree.Root, func(_ string, n *yaml.Node) bool {
 		if n.Kind == yaml.ScalarNode && n.Tag != yamlnode.StringTag && len(s.actionsOf(tree, n)) > 0 {
 			s.unquoted[n] = true

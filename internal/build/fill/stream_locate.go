@@ -24,7 +24,7 @@ func (s filledStream) locateOutput(offset int) finding.Location {
 
 func (s filledStream) withNote(location finding.Location) finding.Location {
 	if !yamlnode.IsEmpty(s.parameters) {
-		return location.Via(s.parametersNote(s.parameters))
+		return location.WithNotes(s.parametersNote(s.parameters))
 	}
 	return location
 }

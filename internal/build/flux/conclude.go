@@ -118,6 +118,6 @@ func (c controller) checkSourceNamespace(cluster *gitops.Cluster, o gitops.Objec
 func installationNote(format string, installed installation) func(finding.Location) finding.Location {
 	return func(location finding.Location) finding.Location {
 		installation := installed.location()
-		return location.Via(installation.Note(fmt.Sprintf(format, installation)))
+		return location.WithNotes(installation.Note(fmt.Sprintf(format, installation)))
 	}
 }

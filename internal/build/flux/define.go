@@ -71,14 +71,14 @@ func filesIn(source sourceFiles, o gitops.Object, path *yaml.Node, choose func(s
 // definer finds the definition of a variable that is used in one of the Kustomization's files.
 // reads are the real paths that its build has read, and mayRead those that it will read at a later ref.
 func (v *variables) definer(reads, mayRead []string) unit.Definer {
-	return func(use unit.Use) []finding.Location {
+	return func(use unit.VariableUse) []finding.Location {
 		name := variableAt(use.Line, use.Offset)
 		value, isDefined := v.values[name]
 		if !isDefined || deployer.DisablesSubstitution(yamlnode.Get(use.Root, "metadata")) {
 			return nil
 		}
 		isRead := slices.Contains(reads, use.File) || slices.Contains(mayRead, use.File)
-		if !isRead && !slices.Contains(reads, use.Beside) && !v.isInOwnPatch(name, use) {
+		if !isRead && !slices.Contains(reads, use.SiblingKustomization) && !v.isInOwnPatch(name, use) {
 			return nil
 		}
 		return []finding.Location{value.holder.LocationOfKey(value.node)}
@@ -86,7 +86,7 @@ func (v *variables) definer(reads, mayRead []string) unit.Definer {
 }
 
 // isInOwnPatch reports whether a variable is used in the Kustomization's patches, and no parent has substituted it.
-func (v *variables) isInOwnPatch(name string, use unit.Use) bool {
+func (v *variables) isInOwnPatch(name string, use unit.VariableUse) bool {
 	isInPatches := slices.ContainsFunc(use.Steps, func(step yamlnode.Step) bool { return step.Key() == "patches" })
 	return isInPatches && v.cluster.IsWrittenAt(v.owner, v.owner.Spec("patches"), "${"+name, use)
 }

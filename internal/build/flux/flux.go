@@ -12,7 +12,7 @@ import (
 )
 
 // Controllers follow Kustomizations and HelmReleases.
-var Followers = []gitops.Controller{
+var Controllers = []gitops.Controller{
 	{
 		Kind:     deployer.FluxKustomization,
 		Follow:   followKustomization,

@@ -166,7 +166,8 @@ func unreadIgnoreFiles(at sourcePath, built unit.Built) (findings []finding.Find
 	input := at.input.Unfiltered()
 	seen := map[string]bool{}
 	for _, real := range built.Reads {
-		for folder := filepath.Dir(real); !seen[folder] && files.Holds(at.top, folder); folder = filepath.Dir(folder) {
+		isNew := func(folder string) bool { return !seen[folder] && files.Contains(at.top, folder) }
+		for folder := filepath.Dir(real); isNew(folder); folder = filepath.Dir(folder) {
 			seen[folder] = true
 			file := filepath.Join(folder, ignoreFile)
 			_, err := load.Once(input, key(file), func() ([]byte, error) { return readIgnoreFile(input, file) })

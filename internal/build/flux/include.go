@@ -75,7 +75,7 @@ func (i *include) omission() *files.Omission {
 // includeAt returns the include that contains a path, or nil.
 func (t *tree) includeAt(below string) *include {
 	for _, i := range t.includes {
-		if files.Holds(i.to, below) {
+		if files.Contains(i.to, below) {
 			return i
 		}
 	}
@@ -114,7 +114,7 @@ func (t *tree) unknownIncludes(wanted string) (unknown unit.Built, isNeeded bool
 		unknown = unit.Merge(unknown, reason)
 		folder := t.Path(wanted)
 		takesAll := folder == "" || load.KustomizationIn(t.cluster.Input.Files, folder) == ""
-		isNeeded = isNeeded || files.Holds(i.to, below) || files.Holds(below, i.to) && takesAll
+		isNeeded = isNeeded || files.Contains(i.to, below) || files.Contains(below, i.to) && takesAll
 	}
 	return unknown, isNeeded
 }

@@ -141,7 +141,7 @@ func (c controller) writtenFor(cluster *gitops.Cluster) (all []installation) {
 			continue // its builder reports that
 		}
 		for _, document := range source.Documents() {
-			if slices.ContainsFunc(keywords, unit.Texts{document.Body()}.Contain) {
+			if slices.ContainsFunc(keywords, unit.Texts{document.Body()}.Contains) {
 				all = append(all, c.writtenIn(document.Parse())...)
 			}
 		}
@@ -159,7 +159,7 @@ func (c controller) writtenIn(tree *yamltext.Tree) []installation {
 	if tree.Root == nil {
 		return nil
 	}
-	document := manifest.Data(tree)
+	document := manifest.WholeTree(tree)
 	locationOf := func(n *yaml.Node) finding.Location { return document.Location(document.Steps(n)) }
 	all := c.installedBy(tree.Root, locationOf)
 	yamlnode.Walk(tree.Root, func(key string, n *yaml.Node) bool {

@@ -26,7 +26,7 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSp
 		Folders:     source.folders(yamlnode.Text(o.Spec("path"))),
 		Awaits:      append(source.awaited(), variables.awaited()...),
 		Destination: destinationOf(o),
-		Apply: unit.Applying{
+		Apply: unit.ApplyOptions{
 			Mode:           unit.ServerSide,
 			Recreates:      yamlnode.IsTrue(o.Spec("force")),
 			NeedsNamespace: true,
@@ -36,7 +36,7 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSp
 			built, err := source.buildAt(o, o.Spec("path"), "path", func(at sourcePath) (unit.Built, error) {
 				return buildKustomization(cluster, o, variables, at)
 			})
-			return unit.Merge(built, unit.Defining(variables.definer(built.Reads, built.MayRead))), err
+			return unit.Merge(built, unit.FromDefiner(variables.definer(built.Reads, built.MayRead))), err
 		},
 	}
 }
@@ -63,7 +63,7 @@ func buildPath(o gitops.Object, at sourcePath) (unit.Built, error) {
 	request := kustomize.Request{
 		Folder:         at.path,
 		Boundary:       at.top,
-		IsLoose:        true,
+		IsLenient:      true,
 		WithoutHelm:    true,
 		WithoutPlugins: true,
 		Added:          addedSettings(o),

@@ -11,10 +11,10 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/bootstrap"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
-	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -57,7 +57,7 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 	input := cluster.Input
 	automations := cluster.AllInInput(automationKind)
 	for _, f := range input.Listed {
-		if f.Unwanted || !isYAML(f.Path) || !files.Holds(top, f.Real) {
+		if f.Unwanted || !isYAML(f.Path) || !files.Contains(top, f.Real) {
 			continue
 		}
 		source, err := snapshot.Source(input.Files, f.Path)
@@ -77,7 +77,7 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 			}
 		}
 	}
-	if findings != nil && syncs.IsMentionedOutside(input, "kind: "+automationKind.Kind) {
+	if findings != nil && bootstrap.IsMentionedOutside(input, "kind: "+automationKind.Kind) {
 		return nil
 	}
 	return findings
@@ -88,7 +88,7 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 func whyNotUpdated(automations []gitops.Object, top, real, namespace string) string {
 	pathOf := func(o gitops.Object) string { return cmp.Or(yamlnode.Text(o.Spec("update", "path")), "./") }
 	folderOf := func(o gitops.Object) string { return filepath.Join(top, cleanBelow(pathOf(o))) }
-	hasFile := func(o gitops.Object) bool { return o.HasPlaceholder(pathOf(o)) || files.Holds(folderOf(o), real) }
+	hasFile := func(o gitops.Object) bool { return o.HasPlaceholder(pathOf(o)) || files.Contains(folderOf(o), real) }
 	hasPolicy := func(o gitops.Object) bool {
 		return o.Namespace() == namespace || o.Namespace() == "" || o.HasPlaceholder(o.Namespace())
 	}

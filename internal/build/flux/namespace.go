@@ -48,7 +48,7 @@ func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.
 }
 
 func isKeptFromPruning(o *manifest.Object) bool {
-	return deployer.TellsFlux(o.Node, deployer.FluxPrefix+"prune", "disabled") || deployer.IsIgnoredByFlux(o.Node)
+	return deployer.HasFluxSetting(o.Node, deployer.FluxPrefix+"prune", "disabled") || deployer.IsIgnoredByFlux(o.Node)
 }
 
 // ownerOfNamespace names the owner of a namespace. It returns "" if no owner other than the Kustomization is known.

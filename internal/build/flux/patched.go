@@ -6,9 +6,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/bootstrap"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
-	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -22,7 +22,7 @@ func mayGetByPatch(cluster *gitops.Cluster, o gitops.Object, field string) bool 
 	}
 	type patchWith string
 	found, _ := load.Once(cluster.Input, patchWith(field), func() (bool, error) {
-		for _, text := range syncs.SmallFiles(cluster.Input) {
+		for _, text := range bootstrap.SmallFiles(cluster.Input) {
 			if hasPatchWith(text, field) {
 				return true, nil
 			}

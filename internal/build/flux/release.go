@@ -100,7 +100,7 @@ func (r *releaseBuilder) render(at sourcePath) (unit.Built, error) {
 		Name:         r.releaseName(),
 		Namespace:    r.targetNamespace(),
 		Values:       values.layers,
-		OnDefaults:   r.Unit.RestsOnDefaults(),
+		OnDefaults:   r.Unit.DependsOnMissingValues(),
 		SkipDefaults: len(r.valuesFiles()) > 0,
 		Stamp:        r.stamp(),
 		ObeysLock:    true,

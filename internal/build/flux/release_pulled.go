@@ -56,7 +56,7 @@ func (r *releaseBuilder) fromOCIRepository() (unit.Built, error) {
 	repository := r.source.target
 	version := cmp.Or(repository.Spec("ref", "digest"), repository.Spec("ref", "semver"), repository.Spec("ref", "tag"))
 	chart := remoteChart{
-		item:       cache.ChartIn(artifactItem(repository.Get("spec"))),
+		item:       cache.ChartInArtifact(artifactItem(repository.Get("spec"))),
 		helmChoice: cache.Chart(yamlnode.Text(repository.Spec("url")), "", yamlnode.Text(version)),
 	}
 	built, err := r.renderPulled(chart)
@@ -88,7 +88,7 @@ func (r *releaseBuilder) findInCache(chart remoteChart) (folder string, cacheUse
 	}
 	f := notPulled.Findings[0]
 	f = f.WithMessage(f.Message() + ", so the version that Helm chose was judged, which Flux may not take")
-	return folder, unit.Built{Findings: []finding.Finding{f}, Wants: notPulled.Wants}
+	return folder, unit.Built{Findings: []finding.Finding{f}, RemoteItems: notPulled.RemoteItems}
 }
 
 // checkTag reports an OCI tag that is a version, but not the chart's version.

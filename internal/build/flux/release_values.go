@@ -56,7 +56,7 @@ func (v *values) withSpecValues() *values {
 		v.layers, later = splitAround(own, v.layers)
 		v.addNode(own, false, v.LocationOf)
 		v.layers = append(v.layers, later...)
-	} else if v.Unit.IsOpen(yamlnode.Text(own)) {
+	} else if v.Unit.IsUnresolved(yamlnode.Text(own)) {
 		v.layers = append(v.layers, helm.Layer{Unknown: true})
 	}
 	return v
@@ -142,7 +142,7 @@ func (v *values) addSource(entry *yaml.Node) {
 		v.addMissing(entry)
 		return
 	}
-	v.built.Secret.Holders = append(v.built.Secret.Holders, holder.Object)
+	v.built.Secret.ValueObjects = append(v.built.Secret.ValueObjects, holder.Object)
 	name := yamlnode.Get(entry, "name")
 	key := cmp.Or(yamlnode.TextAt(entry, "valuesKey"), "values.yaml")
 	value, found := dataOf(holder)[key]
@@ -165,7 +165,7 @@ func (v *values) addText(key string, value dataValue) {
 	switch tree := gitops.FirstTree(&yamltext.Source{Text: []byte(value.text)}); {
 	case tree == nil, tree.Root != nil && tree.Root.Tag == yamlnode.NullTag:
 	case yamlnode.IsMapping(tree.Root):
-		v.addNode(tree.Root, value.isSecret(), v.locatorWithin(value, manifest.Data(tree)))
+		v.addNode(tree.Root, value.isSecret(), v.locatorWithin(value, manifest.WholeTree(tree)))
 	case len(tree.Flaws) > 0 && tree.Flaws[0].Kind == yamltext.OverLimit:
 		v.report(value.holder.FindingAt(finding.Limit, value.node, "in the key %q, %s", key, tree.Flaws[0].Message))
 	default:
@@ -185,7 +185,7 @@ func (v *values) locatorWithin(value dataValue, inner *manifest.Object) gitops.L
 		}
 		if file, err := snapshot.Source(v.cluster.Input.Files, outer.TextFile); err == nil {
 			if tree := gitops.FirstTree(file); tree != nil && yamlnode.IsMapping(tree.Root) {
-				location = manifest.Data(tree).Location(yamlnode.PathOf(steps).From(tree.Root))
+				location = manifest.WholeTree(tree).Location(yamlnode.PathOf(steps).From(tree.Root))
 				location.Secrecy = finding.Public // a values file is no object, and would otherwise count as secret
 			}
 		}
@@ -200,7 +200,7 @@ func (v *values) report(f finding.Finding) { v.built.Findings = append(v.built.F
 
 func (v *values) addPlaceholders() {
 	v.layers = append(v.layers, helm.Layer{Unknown: true, Placeholders: true})
-	v.built.Placeholders = true
+	v.built.HasPlaceholders = true
 }
 
 // addMissing adds an entry of valuesFrom whose object is not in the cluster, such as a Secret that an operator makes.
@@ -215,14 +215,14 @@ func (v *values) addMissing(entry *yaml.Node) {
 	}
 	v.addPlaceholders()
 	v.layers = append(v.layers, helm.Layer{
-		Set:    target.Value + "=" + helm.Hidden,
+		Set:    target.Value + "=" + helm.HiddenValue,
 		Locate: func([]yamlnode.Step) finding.Location { return v.LocationOf(target) },
 	})
 	v.reportUnknown(name, source, "is not at hand, so "+target.Value+" was not judged")
 }
 
 func (v *values) reportUnknown(at *yaml.Node, source, why string) {
-	v.report(v.Unchecked(at, "%s %s", source, why).Lacking(source, finding.GiveValueSources))
+	v.report(v.Unchecked(at, "%s %s", source, why).WithMissingInput(source, finding.GiveValueSources))
 }
 
 // addAtTargetPath sets a value at an entry's targetPath, as --set does. A value in quotes is always a string.
@@ -232,7 +232,7 @@ func (v *values) addAtTargetPath(entry *yaml.Node, value dataValue) {
 	switch {
 	// The syntax of --set could split a secret into parts, which would not be masked.
 	case v.HasPlaceholder(text), layer.Secret && strings.ContainsAny(text, `,{\`):
-		text = helm.Hidden
+		text = helm.HiddenValue
 		v.addPlaceholders()
 	case yamlnode.IsTrue(yamlnode.Get(entry, "literal")):
 		text = gitops.EscapeForSet(text)
@@ -254,9 +254,9 @@ func (v *values) addNode(root *yaml.Node, isSecret bool, locationOf gitops.Locat
 	yamlnode.Delete(shown, "sops")
 	isPartial := false
 	yamlnode.Walk(shown, func(_ string, n *yaml.Node) bool {
-		isPartial = isPartial || v.Unit.IsOpen(n.Value)
+		isPartial = isPartial || v.Unit.IsUnresolved(n.Value)
 		if placeholder.In(n.Value, placeholder.Encrypted) {
-			n.Value = helm.Hidden
+			n.Value = helm.HiddenValue
 		}
 		return true
 	})

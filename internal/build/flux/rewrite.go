@@ -34,7 +34,7 @@ func (r rewrite) apply(built unit.Built) unit.Built {
 		read := func(i int) gitops.Object {
 			parsed := batch.Keep(i)
 			if len(parsed.Objects) != 1 {
-				return gitops.Object{Object: manifest.Data(parsed.Tree), Unit: earlier}
+				return gitops.Object{Object: manifest.WholeTree(parsed.Tree), Unit: earlier}
 			}
 			return gitops.Object{Object: parsed.Objects[0], Unit: earlier}
 		}
@@ -60,7 +60,7 @@ func (r rewrite) locateIn(old gitops.Object, at unit.Field) finding.Location {
 		return old.Unit.Locate(unit.Field{Span: old.Tree.FirstSpan()})
 	}
 	before := old.Node
-	steps := old.Index.Take(yamlnode.PathOf(at.Steps), old.Node)
+	steps := old.Index.Steps(yamlnode.PathOf(at.Steps), old.Node)
 	isBroken := at.Object == nil && isUnreadable(at.Span.Document.Body())
 	if isBroken {
 		steps = old.Steps(valueThatBreaks(old.Tree, at.Span.Document.Body()))
@@ -76,7 +76,7 @@ func (r rewrite) locateIn(old gitops.Object, at unit.Field) finding.Location {
 	}
 	if isBroken {
 		const note = "the YAML breaks when Flux fills in this value, whose quotes may be lost in the build"
-		location = location.Noting(note)
+		location = location.WithNote(note)
 	}
 	return r.locate(at, before, location)
 }

@@ -42,7 +42,7 @@ func manifestsBelow(at sourcePath) (entries []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := listed.CheckWhole(); err != nil {
+	if err := listed.CheckComplete(); err != nil {
 		return nil, err
 	}
 	for _, f := range listed.Unclaimed {

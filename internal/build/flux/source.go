@@ -6,9 +6,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/build/bootstrap"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
-	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -26,7 +26,7 @@ type reference struct {
 	// inCluster says that the target was found in the owner's cluster, and not elsewhere in the input.
 	inCluster bool
 	// sync is that of a FluxInstance outside the cluster, which may make the source. It is set if isSynced is true.
-	sync     syncs.Sync
+	sync     bootstrap.Sync
 	isSynced bool
 }
 
@@ -42,7 +42,7 @@ func resolve(cluster *gitops.Cluster, owner gitops.Object, node *yaml.Node) refe
 	r.target, r.inCluster = cluster.FindNearby(kind, r.namespace, r.name)
 	mayBeSynced := !r.target.Exists() && deployer.IsSyncSource(r.kind) && !r.isBootstrapRepository()
 	if mayBeSynced && len(cluster.All(deployer.FluxInstance)) == 0 {
-		r.sync, r.isSynced = syncs.Find(cluster.Input, r.kind, r.namespace, r.name)
+		r.sync, r.isSynced = bootstrap.Find(cluster.Input, r.kind, r.namespace, r.name)
 	}
 	return r
 }
@@ -138,7 +138,7 @@ func (r reference) syncedPaths(cluster *gitops.Cluster) (paths []string) {
 		}
 	}
 	if len(instances) == 0 && (r.isSynced || r.name == deployer.BootstrapSource) {
-		return syncs.Paths(cluster.Input, r.kind, r.namespace, r.name)
+		return bootstrap.Paths(cluster.Input, r.kind, r.namespace, r.name)
 	}
 	return paths
 }

@@ -71,7 +71,7 @@ func (t *tree) buildAt(o gitops.Object, at *yaml.Node, noun string, build buildF
 	built, err := build(found)
 	built = found.included.withOriginalPaths(built)
 	unknown, _ := t.unknownIncludes(yamlnode.Text(at))
-	built = unit.Merge(built, unit.Built{Wants: unknown.Wants, Findings: unreadIgnoreFiles(found, built)})
+	built = unit.Merge(built, unit.Built{RemoteItems: unknown.RemoteItems, Findings: unreadIgnoreFiles(found, built)})
 	return t.relocate(built, o, at), err
 }
 

@@ -113,7 +113,7 @@ func (v *variables) substitute(from files.Files, built unit.Built) unit.Built {
 	if s.needsMissing {
 		s.reportMissing()
 	}
-	return unit.Merge(filled, s.added, unit.ReviewOf(from, s.settings))
+	return unit.Merge(filled, s.added, unit.ReviewSettings(from, s.settings))
 }
 
 func (s *substitution) checkNames() {
@@ -195,14 +195,14 @@ func (s *substitution) valueOf(name string, exposed bool) string {
 		s.copied[name] = true
 		return text
 	}
-	s.added.Placeholders = true
+	s.added.HasPlaceholders = true
 	return "${" + name + "}"
 }
 
 // refuse reports why an object keeps its variables. They then count as placeholders, and cause no further errors.
 func (s *substitution) refuse(why finding.Finding) {
 	s.report(why)
-	s.added.Placeholders = true
+	s.added.HasPlaceholders = true
 	s.isRefused = true
 }
 
@@ -219,17 +219,17 @@ func (s *substitution) locate(after unit.Field, before *yaml.Node, location find
 		isWhole := len(after.Steps) > 0 && before.Value == "${"+name+"}"
 		isString := isWhole && after.Steps[len(after.Steps)-1].Node().Tag == yamlnode.StringTag
 		if isString && !value.isSecret() {
-			if definition.StandsFor == "" { // otherwise its notes say where the value is written
+			if definition.ProxyFor == "" { // otherwise its notes say where the value is written
 				definition.Way = nil
 			}
-			definition = definition.Via(location.Note(fmt.Sprintf("it fills in ${%s} at %s", name, location)))
+			definition = definition.WithNotes(location.Note(fmt.Sprintf("it fills in ${%s} at %s", name, location)))
 			definition.Key = &location
 			return definition
 		}
-		location = location.Via(definition.Note(fmt.Sprintf("${%s} is set at %s", name, definition)))
+		location = location.WithNotes(definition.Note(fmt.Sprintf("${%s} is set at %s", name, definition)))
 		if isWhole && !isString && after.Fault == finding.OfType {
 			const note = "quotes around a variable are lost in the build; to get text, make them part of its value"
-			location = location.Noting(note)
+			location = location.WithNote(note)
 		}
 	}
 	location.Exact = location.Exact && len(names) == 0

@@ -32,7 +32,7 @@ var (
 )
 
 func isMaskable(text string) bool {
-	return len(text) >= secret.ShortestMasked && plainText().MatchString(text)
+	return len(text) >= secret.MinMaskedLength && plainText().MatchString(text)
 }
 
 // exposedVariables returns the variables that an object uses where their values could not be masked.
@@ -97,7 +97,7 @@ func (s *substitution) recordSecrets(filled []*yamltext.Source) {
 		func() *secret.Set { return s.copiesIn(documents()) },
 	}
 	s.added.Secret.InputSearches = []unit.InputSearch{func() []string { return values }}
-	s.added.Secret.Holders = s.holders
+	s.added.Secret.ValueObjects = s.holders
 }
 
 // passwordsOf returns the values of the named variables, and what forms such as ${NAME^^} have made of them.
@@ -125,7 +125,7 @@ func (s *substitution) copiesIn(filled []*yamltext.Document) *secret.Set {
 	for name := range s.copied {
 		copies.Add(s.values[name].asVariable())
 	}
-	copies.Spare(func() secret.Fields {
+	copies.Exempt(func() secret.Fields {
 		blanked := yamltext.NewText("", bytes.Join(s.blanked, []byte("\n---\n")))
 		return copies.Untouched(blanked.Documents(), filled)
 	})

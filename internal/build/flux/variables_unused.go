@@ -9,7 +9,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
-	"github.com/slipway-krm/slipway/internal/build/syncs"
+	"github.com/slipway-krm/slipway/internal/build/bootstrap"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
@@ -48,7 +48,7 @@ func (s *substitution) unused(name, meant string, isOwn bool) finding.Finding {
 	}
 	isUsedWith := func(next rune) bool {
 		use := "${" + name + string(next)
-		return s.cluster.Mentions(use) || syncs.IsMentionedOutside(input, use)
+		return s.cluster.Mentions(use) || bootstrap.IsMentionedOutside(input, use)
 	}
 	if !isOwn && strings.ContainsFunc("}:=-+?^,/#%", isUsedWith) {
 		return finding.Finding{}

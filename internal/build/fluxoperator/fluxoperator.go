@@ -14,7 +14,7 @@ import (
 )
 
 // Controllers follow FluxInstances and ResourceSets.
-var Followers = []gitops.Controller{
+var Controllers = []gitops.Controller{
 	{Kind: deployer.FluxInstance, Follow: followInstance},
 	{Kind: deployer.ResourceSet, Follow: followSet},
 }

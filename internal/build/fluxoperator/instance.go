@@ -40,10 +40,10 @@ func followInstance(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
 	i := instance{Set: fill.NewSet(cluster, o, terms), cluster: cluster}
 	built := i.buildSync()
 	return gitops.UnitSpec{
-		Folders:     cluster.FoldersNamedIn(built, flux.Followers),
+		Folders:     cluster.FoldersNamedIn(built, flux.Controllers),
 		IsGenerated: true,
 		Namespace:   o.Namespace(),
-		Apply:       unit.Applying{Mode: unit.ServerSide},
+		Apply:       unit.ApplyOptions{Mode: unit.ServerSide},
 		Build:       func() (unit.Built, error) { return i.patched(built) },
 	}
 }

@@ -33,7 +33,7 @@ func slugify(text string) string { return fill.Slug(text, validation.LabelValueM
 func (s *set) newFiller() *templates.Filler {
 	// The operator's environment is not known, and Slipway's own is never read.
 	env := func(name string) string {
-		s.extra.Placeholders = true
+		s.extra.HasPlaceholders = true
 		return "${" + name + "}"
 	}
 	functions := template.FuncMap{

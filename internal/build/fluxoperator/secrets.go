@@ -17,7 +17,7 @@ import (
 func (s *set) secretsOf(inputs []*yaml.Node) unit.SecretValues {
 	values := unit.SecretValues{InputSearches: []unit.InputSearch{func() []string { return s.inSecrets(inputs) }}}
 	for _, provider := range s.providers.static {
-		values.Holders = append(values.Holders, provider.Object)
+		values.ValueObjects = append(values.ValueObjects, provider.Object)
 	}
 	return values
 }

@@ -52,7 +52,7 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
 		Folders:     s.folders,
 		Awaits:      slices.Concat(s.providers.awaits, s.awaitedOriginals()),
 		IsGenerated: true,
-		Apply:       unit.Applying{Mode: unit.ServerSide, Recreates: isForced},
+		Apply:       unit.ApplyOptions{Mode: unit.ServerSide, Recreates: isForced},
 		Build:       func() (unit.Built, error) { return s.built(), cluster.Input.Context.Err() },
 	}
 }
@@ -87,7 +87,7 @@ func generateSet(cluster *gitops.Cluster, o gitops.Object, found *providers) *se
 			return s, nil
 		}
 		s.Commit()
-		s.folders = cluster.FoldersNamedIn(s.Built(s.objects, s.Get("spec")), flux.Followers)
+		s.folders = cluster.FoldersNamedIn(s.Built(s.objects, s.Get("spec")), flux.Controllers)
 		return s, nil
 	})
 	return s
@@ -196,6 +196,6 @@ func (s *set) built() unit.Built {
 			originals = append(originals, original.Object)
 		}
 	}
-	holders := unit.Built{Secret: unit.SecretValues{Holders: originals}}
+	holders := unit.Built{Secret: unit.SecretValues{ValueObjects: originals}}
 	return unit.Merge(s.extra, s.Built(objects, s.Get("spec")), holders)
 }

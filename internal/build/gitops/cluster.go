@@ -101,7 +101,7 @@ func (c *Cluster) IsDeployed(real string) bool {
 }
 
 func (t *traversal) hasFile(real string) bool {
-	return t.reached[real] || files.Holds(t.folder, real)
+	return t.reached[real] || files.Contains(t.folder, real)
 }
 
 // FilesMentioning lists the cluster's files that contain any of the texts. If the input has no other cluster,
@@ -117,7 +117,7 @@ func (c *Cluster) FilesMentioning(texts ...string) (paths []string) {
 			continue
 		}
 		data, _ := c.Input.Files.Read(f.Path) // its builder reports a file that cannot be read
-		if slices.ContainsFunc(texts, unit.Texts{data}.Contain) {
+		if slices.ContainsFunc(texts, unit.Texts{data}.Contains) {
 			paths = append(paths, f.Path)
 		}
 	}

@@ -42,7 +42,7 @@ type UnitSpec struct {
 	Destination string
 	// Namespace, Apply and FileFields are copied to the unit's Placement.
 	Namespace  string
-	Apply      unit.Applying
+	Apply      unit.ApplyOptions
 	FileFields func() []unit.FileField
 	// Build returns a user's mistake as a finding. An error ends the whole run.
 	Build func() (unit.Built, error)

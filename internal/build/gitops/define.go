@@ -56,7 +56,7 @@ func (o Object) FileFields(targetsOf func(*yaml.Node) []string, nodes ...*yaml.N
 }
 
 // IsWrittenAt reports whether some value below a node of the object contains a text, and is in the document of a use.
-func (c *Cluster) IsWrittenAt(o Object, below *yaml.Node, text string, use unit.Use) (found bool) {
+func (c *Cluster) IsWrittenAt(o Object, below *yaml.Node, text string, use unit.VariableUse) (found bool) {
 	yamlnode.Walk(below, func(_ string, n *yaml.Node) bool {
 		if !found && strings.Contains(n.Value, text) {
 			location := o.LocationOfKey(n)

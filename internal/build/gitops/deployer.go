@@ -55,7 +55,7 @@ func (d *deployer) deployedByNote() func(finding.Location) finding.Location {
 	isOfDeployer := func(note finding.Note) bool { return strings.HasPrefix(note.Text, deployedBy) }
 	return func(location finding.Location) finding.Location {
 		location.Way = slices.DeleteFunc(slices.Clone(location.Way), isOfDeployer)
-		return location.Via(finding.Note{Text: deployedBy + d.String(), Location: own})
+		return location.WithNotes(finding.Note{Text: deployedBy + d.String(), Location: own})
 	}
 }
 
@@ -71,8 +71,8 @@ func (d *deployer) descendsFrom(some map[*deployer]bool) bool {
 
 func (d *deployer) build() (*unit.Unit, error) {
 	build := d.unitSpec.Build
-	if d.input.IsEdited {
-		build = unit.Guarded(d.String(), func() finding.Location { return d.LocationOf(d.Get("spec")) }, build)
+	if d.input.ForEditor {
+		build = unit.RecoverPanics(d.String(), func() finding.Location { return d.LocationOf(d.Get("spec")) }, build)
 	}
 	built, err := build()
 	if why, isUnavailable := unit.Unavailable(err, d.input.DisplayPath); isUnavailable {
@@ -85,7 +85,7 @@ func (d *deployer) build() (*unit.Unit, error) {
 		built = unit.Merge(built, unit.Failed())
 	}
 	if built.Missing == unit.TheBuild {
-		built = unit.Merge(built, unit.ReviewOf(d.input.Files, d.untriedSettings))
+		built = unit.Merge(built, unit.ReviewSettings(d.input.Files, d.untriedSettings))
 	}
 	return &unit.Unit{Placement: d.placement, Built: built.Relocate(d.deployedByNote())}, err
 }

@@ -48,7 +48,7 @@ func isChartOfDeployers(renderings []*unit.Unit, controllers []Controller) bool 
 // keepOtherEnvironments handles a root that is an environment and deploys its own chart. It takes the chart out of
 // the reached paths, so that the chart's other environments stay clusters of their own.
 func (t *traversal) keepOtherEnvironments() {
-	if !t.root.IsEnvironment || !t.reached[t.folder] {
+	if !t.root.HasEnvironmentValues || !t.reached[t.folder] {
 		return
 	}
 	t.isRootReplaced = true

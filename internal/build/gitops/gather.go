@@ -81,7 +81,7 @@ func (s *search) markUnreached(u *unit.Unit) []*unit.Unit {
 	}
 	isWalked := func(source *yamltext.Source) bool { return !isNamed(source) }
 	named := plainUnit(slices.DeleteFunc(slices.Clone(u.Sources), isWalked))
-	named.Name = plain.NamedName
+	named.Name = plain.NamedFilesUnit
 	u.Drop(isNamed)
 	if len(u.Sources) == 0 && len(u.Findings) == 0 {
 		return []*unit.Unit{named}

@@ -98,7 +98,7 @@ func (v *inventory) find(kind schema.GroupKind, namespace, name string) (found O
 // mentioning returns the units in which a text occurs, or may occur once they are built.
 func (v *inventory) mentioning(text string) *inventory {
 	return v.mentions.Get(text, func(text string) *inventory {
-		return v.filtered(func(u *unit.Unit) bool { return u.Mentions(text) || u.Postponed.Contain(text) })
+		return v.filtered(func(u *unit.Unit) bool { return u.Mentions(text) || u.Postponed.Contains(text) })
 	})
 }
 

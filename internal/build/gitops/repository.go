@@ -53,7 +53,7 @@ func guessTops(input *load.Input) []string {
 	guesses := []string{input.Root()}
 	for folder := input.Root(); folder != filepath.Dir(folder); {
 		folder = filepath.Dir(folder)
-		if !files.Holds(input.Files.RealPath("."), folder) {
+		if !files.Contains(input.Files.RealPath("."), folder) {
 			break
 		}
 		guesses = append(guesses, folder)
@@ -113,7 +113,7 @@ func (r *Repository) isCloneOf(source Source) bool {
 
 func (r *Repository) historyOf(url string) *history {
 	return r.histories.Get(cmp.Or(r.remoteAt(url), defaultRemote), func(remote string) *history {
-		if r.Top() != r.input.BaseIn {
+		if r.Top() != r.input.BaseCheckout {
 			return newHistory(r.git(), remote, "")
 		}
 		return newHistory(r.git(), remote, r.input.Base)

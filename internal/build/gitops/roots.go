@@ -200,7 +200,7 @@ func (s *search) likelyRootsFirst(candidates []*unit.Unit) []*unit.Unit {
 		if namesFolders := s.indexNamedFolders(c); namesFolders {
 			return false
 		}
-		return !c.IsPlain() && !c.IsEnvironment && load.KustomizationIn(s.input.Files, c.Folder) == ""
+		return !c.IsPlain() && !c.HasEnvironmentValues && load.KustomizationIn(s.input.Files, c.Folder) == ""
 	})
 	depth := func(c *unit.Unit) int { return strings.Count(s.folderOf(c), string(filepath.Separator)) }
 	slices.SortStableFunc(candidates, func(a, b *unit.Unit) int { return depth(a) - depth(b) })

@@ -44,7 +44,7 @@ func followLinks(ctx context.Context, t *testing.T, step func()) ([]*unit.Unit, 
 		step()
 		return UnitSpec{BuildLast: true, Build: func() (unit.Built, error) {
 			step()
-			return unit.Mapped(yamltext.NewText("", linksNamed(o.Name()[:1]+"-child")), nil), nil
+			return unit.FromSource(yamltext.NewText("", linksNamed(o.Name()[:1]+"-child")), nil), nil
 		}}
 	}
 	links := Controller{Kind: schema.GroupKind{Group: "example.com", Kind: "Link"}, Follow: follow}

@@ -41,7 +41,7 @@ func (t *traversal) firstTry(d *deployer) (_ *unit.Unit, err error) {
 	view.Input = t.Input.Unfocused()
 	d.view = &view
 	d.unitSpec = d.controller.Follow(d.view, d.Object)
-	d.built, err = finishIfDeploying(d.built.FinishedBy(d.build), t.controllers)
+	d.built, err = finishIfDeploying(d.built.WithFinisher(d.build), t.controllers)
 	return d.built, err
 }
 
@@ -66,7 +66,7 @@ func (r retry) nowOrLater(d *deployer) (_ *unit.Unit, err error) {
 		return d.build()
 	}
 	if tried.IsPostponed() {
-		d.built = tried.FinishedBy(finish)
+		d.built = tried.WithFinisher(finish)
 	} else {
 		d.built, err = finish()
 	}

@@ -45,7 +45,7 @@ func (c *Cluster) syncedTree(source Source) *Tree {
 // The top folder itself contains every root, and so does not count.
 func (c *Cluster) anyContainsRoot(top string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
-		return !isTop(path) && files.Holds(filepath.Join(top, filepath.Clean("/"+path)), c.rootFolder)
+		return !isTop(path) && files.Contains(filepath.Join(top, filepath.Clean("/"+path)), c.rootFolder)
 	})
 }
 
@@ -56,7 +56,7 @@ func isTop(below string) bool { return path.Clean("/"+below) == "/" }
 func (c *Cluster) foldersAboveRoot() (folders []string) {
 	tops := c.Repository.top.candidates()
 	outermost := tops[len(tops)-1]
-	for folder := c.rootFolder; folder != outermost && files.Holds(outermost, folder); {
+	for folder := c.rootFolder; folder != outermost && files.Contains(outermost, folder); {
 		folder = filepath.Dir(folder)
 		folders = append(folders, folder)
 	}
@@ -70,6 +70,6 @@ func (c *Cluster) hasRootFrom(workTree *Tree, source Source) bool {
 	paths := source.Deployed()
 	deploysTop := source.IsBootstrap && source.Kind == cache.GitRepository && slices.ContainsFunc(paths, isTop)
 	return slices.ContainsFunc(workTree.top.candidates(), func(top string) bool {
-		return c.anyContainsRoot(top, paths) || deploysTop && files.Holds(top, c.rootFolder)
+		return c.anyContainsRoot(top, paths) || deploysTop && files.Contains(top, c.rootFolder)
 	})
 }

@@ -26,8 +26,8 @@ func (s *search) findStrays(roots []*traversal) (strays map[*traversal]bool, has
 	strays = map[*traversal]bool{}
 	resembles := resemblance(certain)
 	for _, t := range roots {
-		isPart := t.root.IsSwitchedOff || targets.contain(t)
-		strays[t] = !certain[t] && !t.root.IsEnvironment && (isPart || !resembles(t))
+		isPart := t.root.IsCommentedOut || targets.contain(t)
+		strays[t] = !certain[t] && !t.root.HasEnvironmentValues && (isPart || !resembles(t))
 	}
 	return strays, true
 }
@@ -39,7 +39,7 @@ func (s *search) certainClusters(roots []*traversal, targets possibleTargets) ma
 	})
 	others := summarize(deploying)
 	showsNoSign := func(t *traversal) bool {
-		return t.deploysItself() || !others.belongsToAnother(t) && !t.root.IsSwitchedOff && !targets.contain(t)
+		return t.deploysItself() || !others.belongsToAnother(t) && !t.root.IsCommentedOut && !targets.contain(t)
 	}
 	if clusters := setOf(deploying, showsNoSign); len(clusters) > 0 {
 		return clusters
@@ -95,7 +95,7 @@ func resemblance(clusters map[*traversal]bool) func(*traversal) bool {
 			isBootstrapFolder := filepath.Base(t.folder) == kinds.BootstrapSource
 			return isBesideOne(t.folder) || isBootstrapFolder && isBesideOne(filepath.Dir(t.folder))
 		}
-		return slices.ContainsFunc(t.Input.WayUp(t.folder), isBesideOne) ||
+		return slices.ContainsFunc(t.Input.Ancestors(t.folder), isBesideOne) ||
 			slices.ContainsFunc(deployersIn(t.root, t.controllers), hasSameName)
 	}
 }
@@ -106,7 +106,7 @@ func (t *traversal) clusterFolder() string {
 	home := t.folder
 	for _, d := range t.done {
 		for _, folder := range d.unitSpec.Folders {
-			if real := t.Input.Files.RealPath(folder); d.parent == nil && files.Holds(real, home) {
+			if real := t.Input.Files.RealPath(folder); d.parent == nil && files.Contains(real, home) {
 				home = real
 			}
 		}

@@ -77,7 +77,7 @@ func (s rootSummary) belongsToAnother(t *traversal) bool {
 
 // isLeftOut reports whether a root lies in or below a folder that another cluster builds without it.
 func (s rootSummary) isLeftOut(t *traversal) bool {
-	return slices.ContainsFunc(t.Input.WayUp(t.folder), func(folder string) bool {
+	return slices.ContainsFunc(t.Input.Ancestors(t.folder), func(folder string) bool {
 		return len(s.builders[folder]) > 0 && !slices.Contains(s.builders[folder], t)
 	})
 }

@@ -40,7 +40,7 @@ func (t *traversal) possibleTarget(d *deployer) string {
 	if d.GroupKind() != kinds.FluxKustomization || !isDeadEnd || wanted == filepath.Dir(wanted) {
 		return ""
 	}
-	for _, top := range slices.Backward(t.Input.WayUp(t.folder)) {
+	for _, top := range slices.Backward(t.Input.Ancestors(t.folder)) {
 		if folder := filepath.Join(top, wanted); files.IsFolder(t.Input.Files, folder) {
 			return folder
 		}
@@ -53,7 +53,7 @@ func (p possibleTargets) areNamedBy(t *traversal) bool { return p.naming[t] }
 // contain reports whether a root lies in a target of another root, and deploys no folder of the input itself.
 func (p possibleTargets) contain(t *traversal) bool {
 	isOther := func(other *traversal) bool { return other != t }
-	return !t.deploysInputFolder() && slices.ContainsFunc(t.Input.WayUp(t.folder), func(folder string) bool {
+	return !t.deploysInputFolder() && slices.ContainsFunc(t.Input.Ancestors(t.folder), func(folder string) bool {
 		return slices.ContainsFunc(p.namedBy[folder], isOther)
 	})
 }

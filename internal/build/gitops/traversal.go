@@ -74,7 +74,7 @@ func (t *traversal) add(d *deployer) {
 }
 
 func (t *traversal) recordReads(d *deployer) {
-	if d.Unit.RestsOnDefaults() && d.built.Missing == unit.TheBuild {
+	if d.Unit.DependsOnMissingValues() && d.built.Missing == unit.TheBuild {
 		return // the chart that it names may have environments of its own, which are then roots
 	}
 	for _, path := range d.built.Reads {
@@ -132,7 +132,7 @@ func (t *traversal) deploysRoot(d *deployer) bool {
 	}
 	return slices.ContainsFunc(d.unitSpec.Folders, func(folder string) bool {
 		real := t.Input.Files.RealPath(folder)
-		return real == t.folder || !d.unitSpec.BuildLast && files.Holds(real, t.folder)
+		return real == t.folder || !d.unitSpec.BuildLast && files.Contains(real, t.folder)
 	})
 }
 

@@ -28,9 +28,10 @@ func (t *Tree) UnavailableBuild(o Object, at *yaml.Node) unit.Built {
 		return unit.Failed(o.Unchecked(at, "the source has no address, so it was not followed"))
 	case o.HasPlaceholder(t.item.URL):
 		f := o.Unchecked(at, "the source's address is filled in later, so it was not followed")
-		return unit.Failed(f.Lacking(o.String(), finding.FillIn))
+		return unit.Failed(f.WithMissingInput(o.String(), finding.FillIn))
 	}
-	f := o.Unchecked(at, message, url, "that is not known to be this repository").Lacking(url, finding.NameRepositories)
+	f := o.Unchecked(at, message, url, "that is not known to be this repository").
+		WithMissingInput(url, finding.NameRepositories)
 	if query != "" { // it may be a token
 		location := o.LocationOf(at)
 		location.Secrecy = finding.Secret
@@ -47,9 +48,9 @@ func (t *Tree) UnavailableBuild(o Object, at *yaml.Node) unit.Built {
 		return unit.Failed(f.WithHelp(help))
 	}
 	return unit.Built{
-		Missing:  unit.TheBuild,
-		Findings: []finding.Finding{f.WithHelp(help)},
-		Wants:    []cache.Item{t.item},
+		Missing:     unit.TheBuild,
+		Findings:    []finding.Finding{f.WithHelp(help)},
+		RemoteItems: []cache.Item{t.item},
 	}
 }
 
@@ -88,7 +89,7 @@ func (t *Tree) nameFrom(file string) string {
 // and makes the finding unchecked if the real source may have the path after all.
 func (t *Tree) ExplainMissing(f finding.Finding, real string) finding.Finding {
 	if t.missingRef != "" {
-		f = f.WithRule(finding.Unchecked).Lacking(f.Message(), finding.FetchRefs)
+		f = f.WithRule(finding.Unchecked).WithMissingInput(f.Message(), finding.FetchRefs)
 		const help = "the source is at %q, which git does not have here, so the work tree was read in its place"
 		return f.WithHelp(fmt.Sprintf(help, t.missingRef))
 	}
@@ -134,5 +135,5 @@ func NearestName(from files.Files, path string) string {
 	for parent := filepath.Dir(path); parent != path && !files.Exists(from, parent); parent = filepath.Dir(path) {
 		path = parent
 	}
-	return load.NearName(from, path)
+	return load.DidYouMean(from, path)
 }

@@ -66,28 +66,32 @@ func (r relocation) move(location finding.Location) finding.Location {
 	}
 	real := r.input.Files.RealPath(location.File)
 	location.File = filepath.ToSlash(r.fromTop.Replace(real))
-	moved := location.BroughtInBy(r.entry(), "from "+location.String()+" in "+r.String())
+	moved := location.IncludedBy(r.entry(), "from "+location.String()+" in "+r.String())
 	if r.workTree == nil {
 		return moved
 	}
 	own := r.inWorkTree(real)
 	if r.input.Excludes(own) {
-		moved.Quiet = finding.Error
+		moved.QuietUpTo = finding.Error
 	}
 	if r.isSameInWorkTree(real) {
-		moved.Twin = &finding.Location{File: r.input.PathOf(own), Span: location.Span, StandsFor: location.StandsFor}
+		moved.WorkTreeCopy = &finding.Location{
+			File:     r.input.PathOf(own),
+			Span:     location.Span,
+			ProxyFor: location.ProxyFor,
+		}
 	}
 	return moved
 }
 
 func (t *Tree) contains(path string) bool {
-	return path != "" && files.Holds(t.Top(), t.input.Files.RealPath(path))
+	return path != "" && files.Contains(t.Top(), t.input.Files.RealPath(path))
 }
 
 // pathsInWorkTree maps the paths that were read at a ref to the work tree, whose files a later ref will have.
 func (t *Tree) pathsInWorkTree(reads []string) (paths []string) {
 	for _, real := range reads {
-		if files.Holds(t.Top(), real) {
+		if files.Contains(t.Top(), real) {
 			paths = append(paths, t.inWorkTree(real))
 		}
 	}

@@ -31,7 +31,7 @@ func Unfollowed(input *load.Input, controllers []Controller, units []*unit.Unit)
 			const message = "what this %s deploys was not checked, since its file was named alone"
 			f := d.Finding(finding.Unchecked, d.Get("kind"), message, d.Kind).WithField("")
 			f = f.WithHelp("to check it: slipway lint " + shell.Quote(top))
-			findings = append(findings, f.Lacking(d.String(), finding.NameFolder))
+			findings = append(findings, f.WithMissingInput(d.String(), finding.NameFolder))
 		}
 	}
 	return findings

@@ -167,7 +167,7 @@ func tasksOf(input *load.Input, path string, environments []string) []unit.Task 
 		}
 		for _, e := range environmentsOf(input, environments) {
 			task := taskOn(filepath.Base(e.file), e.isPartial, append(slices.Clip(e.shared), e.file)...)
-			task.IsEnvironment = true
+			task.HasEnvironmentValues = true
 			tasks = append(tasks, task)
 		}
 		return tasks
@@ -213,8 +213,8 @@ func givenLayers(input *load.Input) (layers []Layer, err error) {
 	return layers, nil
 }
 
-// Share reports whether some of an input's files belong to charts, and whether all do.
-func Share(input *load.Input) (some, all bool) {
+// HasChartFiles reports whether some of an input's files belong to charts, and whether all do.
+func HasChartFiles(input *load.Input) (some, all bool) {
 	folders := chartFolders(input.Listed)
 	all = len(input.Listed) > 0
 	for _, f := range input.Listed {

@@ -32,7 +32,7 @@ func (r *rendering) findDependencies(m *member) (found []member, _ error) {
 		folder := r.localFolder(m, dependency)
 		if !isHeld && slices.Contains([]string{"http", "https", "oci"}, scheme) {
 			item := cache.Chart(dependency.Repository, dependency.Name, m.LockedVersion(dependency, r.ObeysLock))
-			r.built.Wants = append(r.built.Wants, item)
+			r.built.RemoteItems = append(r.built.RemoteItems, item)
 			next = member{pulled: true, askedAt: m.locationOfDependency(i)}
 			if folder, _ = r.input.Pulled(item); folder == "" {
 				m.absent[name] = unit.NotPulled(item, next.askedAt, finding.Subject{})

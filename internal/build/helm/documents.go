@@ -62,7 +62,7 @@ func (r *rendering) addDocuments(result *templates.Result) {
 		d.at = len(source.Text)
 		source.Text = append(append(source.Text, d.text...), '\n')
 	}
-	r.built = unit.Merge(r.built, unit.Mapped(source, r))
+	r.built = unit.Merge(r.built, unit.FromSource(source, r))
 	r.printed = source
 	r.documents = documents
 }
@@ -184,7 +184,7 @@ func (r *rendering) addCRDs() {
 }
 
 func (r *rendering) crdsIn(file *charts.File, m *member) unit.Built {
-	crds := unit.Mapped(file.Source, nil)
+	crds := unit.FromSource(file.Source, nil)
 	crds.ChartCRDs = map[*yamltext.Source]bool{crds.Sources[0]: true}
 	switch {
 	case !r.IncludeCRDs:
@@ -194,7 +194,7 @@ func (r *rendering) crdsIn(file *charts.File, m *member) unit.Built {
 	}
 	return crds.Relocate(func(location finding.Location) finding.Location {
 		location = m.editable(location)
-		location.Quiet = finding.Warning
+		location.QuietUpTo = finding.Warning
 		return location
 	})
 }

@@ -11,11 +11,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Readers are the releases of some units. An editor asks them which values a chart accepts.
-type Readers []*review
+// Releases are the releases of some units. An editor asks them which values a chart accepts.
+type Releases []*review
 
-// ReadersOf lists the releases of some units, including those whose chart could not be loaded.
-func ReadersOf(units []*unit.Unit) (all Readers) {
+// ReleasesOf lists the releases of some units, including those whose chart could not be loaded.
+func ReleasesOf(units []*unit.Unit) (all Releases) {
 	for _, u := range units {
 		for _, each := range u.Reviews {
 			if r, ok := each.Reader.(*review); ok {
@@ -27,12 +27,12 @@ func ReadersOf(units []*unit.Unit) (all Readers) {
 }
 
 // GivenFile keeps the releases that have merged the values file with a real path.
-func (all Readers) GivenFile(file string) Readers {
+func (all Releases) GivenFile(file string) Releases {
 	return all.where(func(r *review) bool { return r.allCharts != nil && r.hasValuesFile(file) })
 }
 
 // GivenValue keeps the releases that are given a value at a path, from a location for which isIt is true.
-func (all Readers) GivenValue(path yamlnode.Path, isIt func(finding.Location) bool) Readers {
+func (all Releases) GivenValue(path yamlnode.Path, isIt func(finding.Location) bool) Releases {
 	return all.where(func(r *review) bool {
 		return slices.ContainsFunc(r.layers(), func(tree *valuesTree) bool {
 			steps := path.From(tree.root)
@@ -41,12 +41,12 @@ func (all Readers) GivenValue(path yamlnode.Path, isIt func(finding.Location) bo
 	})
 }
 
-func (all Readers) where(holds func(*review) bool) Readers {
+func (all Releases) where(holds func(*review) bool) Releases {
 	return slices.DeleteFunc(slices.Clone(all), func(r *review) bool { return !holds(r) })
 }
 
 // Values returns a schema of the values for each distinct chart that is available.
-func (all Readers) Values() (found []*apidata.Definition) {
+func (all Releases) Values() (found []*apidata.Definition) {
 	seen := map[*reads.Analysis]bool{}
 	for _, r := range all {
 		if analysis := r.readable(); analysis != nil && !seen[analysis] {
@@ -59,7 +59,7 @@ func (all Readers) Values() (found []*apidata.Definition) {
 
 // OfChart returns a schema of the values of the chart with a real path, or nil if no release has loaded that chart.
 // withUnread includes the defaults that no template reads yet, for someone who is editing a template.
-func (all Readers) OfChart(folder string, withUnread bool) *apidata.Definition {
+func (all Releases) OfChart(folder string, withUnread bool) *apidata.Definition {
 	for _, r := range all {
 		for _, c := range chartsIn(r.allCharts, nil) {
 			if r.input.Files.RealPath(c.Path) == folder && r.readable() != nil {

@@ -13,8 +13,8 @@ import (
 )
 
 // define is a unit.Definer. It finds where the value that a template or a values file refers to is defined.
-func (r *review) define(use unit.Use) (locations []finding.Location) {
-	chain := use.Chain("{{", "}}")
+func (r *review) define(use unit.VariableUse) (locations []finding.Location) {
+	chain := use.DottedName("{{", "}}")
 	for _, m := range r.members {
 		if chain == "" || !r.isFileOf(m, use.File) {
 			continue
@@ -30,7 +30,7 @@ func (r *review) define(use unit.Use) (locations []finding.Location) {
 
 // valuesNamed returns the paths in a member's values that a chain of fields such as .Values.db.port refers to.
 // A chain that starts at a variable or at the dot of a with refers to the values of that name which its line uses.
-func (r *review) valuesNamed(m *member, chain string, use unit.Use) (paths [][]string) {
+func (r *review) valuesNamed(m *member, chain string, use unit.VariableUse) (paths [][]string) {
 	if _, keys, isWhole := strings.Cut(chain, ".Values."); isWhole {
 		return [][]string{strings.Split(keys, ".")}
 	}
@@ -39,7 +39,7 @@ func (r *review) valuesNamed(m *member, chain string, use unit.Use) (paths [][]s
 	}
 	isOnLine := func(u reads.Use) bool {
 		file := u.Node.File
-		return r.leadsTo(file.Path, use.File) && strings.Count(file.Text[:u.Node.Offset()], "\n")+1 == use.Number
+		return r.leadsTo(file.Path, use.File) && strings.Count(file.Text[:u.Node.Offset()], "\n")+1 == use.LineNumber
 	}
 	for _, value := range r.readable().Values.All() {
 		path := m.ownPath(value.Path)

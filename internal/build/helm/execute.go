@@ -72,7 +72,7 @@ func (r *rendering) execute(stubs templates.Stubs) (*templates.Result, error) {
 func (r *rendering) options(stubs templates.Stubs) templates.Options {
 	options := templates.Options{Stubs: stubs, Lenient: r.lacksValues(), Trace: r.trace}
 	if r.lacksValuesFile() {
-		options.Required = Hidden
+		options.Required = HiddenValue
 	}
 	return options
 }

@@ -47,7 +47,7 @@ func (r *rendering) fail(err error) {
 	r.built.Missing = unit.TheBuild
 	for i, f := range r.built.Findings {
 		if f.Rule() == finding.Unchecked {
-			r.built.Findings[i] = f.Stopping(finding.HelmRender, "")
+			r.built.Findings[i] = f.BlockingOutput(finding.HelmRender, "")
 		}
 	}
 }
@@ -91,7 +91,7 @@ func (r *rendering) findingOfLoadError(loadErr *charts.LoadError) finding.Findin
 func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding {
 	location := r.locationOfFailure(failure)
 	for _, caller := range failure.Callers[min(1, len(failure.Callers)):] {
-		location = location.Via(r.noteOnLine("included by", caller.File, caller.Offset(), false))
+		location = location.WithNotes(r.noteOnLine("included by", caller.File, caller.Offset(), false))
 		if secret.MayBeIn([]byte(caller.File.Text)) {
 			location.Secrecy = finding.Secret
 		}
@@ -162,5 +162,5 @@ func (r *rendering) locationOfFailure(failure *templates.Failure) finding.Locati
 	}
 	inValues := r.locationOfSetting(cause, location, r.mayBeSecret(cause))
 	inValues.Exact = false
-	return inValues.Via(r.noteOnLine("it is used by", failure.File, failure.Offset, false))
+	return inValues.WithNotes(r.noteOnLine("it is used by", failure.File, failure.Offset, false))
 }

@@ -34,7 +34,9 @@ func (r *rendering) hasValuesFile(real string) bool {
 
 // isPartOfChart reports whether a file is in a chart's folder, and is not a values file for only some releases.
 func isPartOfChart(folder, path string) bool {
-	return files.Holds(folder, path) && !isEnvironment(folder, path) && !files.Holds(filepath.Join(folder, "ci"), path)
+	return files.Contains(folder, path) &&
+		!isEnvironment(folder, path) &&
+		!files.Contains(filepath.Join(folder, "ci"), path)
 }
 
 // chartsRead lists the real paths of the user's own charts in the release.

@@ -156,7 +156,7 @@ func (m *member) editable(location finding.Location) finding.Location {
 	name := m.nameOf(location)
 	chart := m.Helm.Name()
 	note := "it comes from " + name + " in the chart " + chart
-	return m.askedAt.StandingFor(fmt.Sprint(chart, name, location.Span.Column), note)
+	return m.askedAt.AsProxyFor(fmt.Sprint(chart, name, location.Span.Column), note)
 }
 
 // nameOf formats a location relative to the chart, since the path of the cache differs between machines.

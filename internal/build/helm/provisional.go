@@ -55,7 +55,7 @@ func (r *rendering) uncheckedIfValuesMissing(f finding.Finding) finding.Finding 
 	case r.OnDefaults:
 		f = f.WithRule(finding.Unchecked).WithMessage(f.Message() + "; give values with --values or --set")
 		f = f.WithHelp("or put them into ci/NAME-values.yaml, which lint tries by itself")
-		return f.Lacking(r.Chart, finding.GiveValues)
+		return f.WithMissingInput(r.Chart, finding.GiveValues)
 	case r.lacksValues():
 		return f.WithRule(finding.Unchecked).WithHelp(cmp.Or(f.Help(), "some of its values are not at hand"))
 	}

@@ -55,8 +55,8 @@ func (r Release) releaseName() string { return cmp.Or(r.Name, stubName) }
 
 func (r Release) releaseNamespace() string { return cmp.Or(r.Namespace, "default") }
 
-// Hidden replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
-const Hidden = "${hidden}"
+// HiddenValue replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
+const HiddenValue = "${hidden}"
 
 // Layer is one source of values. It has one of File, Set and Node, or none if it is Unknown.
 type Layer struct {

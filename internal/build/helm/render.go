@@ -85,7 +85,7 @@ func Build(input *load.Input, release Release) (unit.Built, error) {
 		r.fail(err)
 	case r.lacksValuesFile():
 		r.built.Missing = unit.SomeObjects
-		r.built.Placeholders = r.built.Mentions(Hidden)
+		r.built.HasPlaceholders = r.built.Mentions(HiddenValue)
 	}
 	r.built.Reviews = []unit.Review{newReview(r, func() []*valuesTree { return r.given })}
 	r.built.Inputs = append(r.built.Inputs, r.isBuiltFrom)
@@ -127,7 +127,7 @@ func (r *rendering) render() error {
 	}
 	r.result = result
 	if len(result.StubbedCalls) > 0 {
-		r.built.StandIns = append(r.built.StandIns, func() []finding.Finding { return r.reportStubs(result) })
+		r.built.StubSearches = append(r.built.StubSearches, func() []finding.Finding { return r.reportStubs(result) })
 	}
 	for _, failure := range result.Skipped {
 		r.report(r.findingOfFailure(failure))

@@ -128,7 +128,7 @@ func (r *review) valueOf(s *setting) unit.Value {
 	}
 	location := s.tree.locate(s.steps()).OfKey()
 	value.File = r.input.Files.RealPath(location.File)
-	value.Origin = location.StandsFor
+	value.Origin = location.ProxyFor
 	value.Line, value.Column = location.Span.Line, location.Span.Column
 	return value
 }

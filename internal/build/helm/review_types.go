@@ -66,7 +66,7 @@ func (r *review) findingOfType(given *setting, m *member) finding.Finding {
 	location := r.locationOfKey(preset)
 	if given.tree.locate != nil {
 		at := given.tree.locate(given.steps())
-		location = location.Via(at.Note(is + " is given at " + at.String()))
+		location = location.WithNotes(at.Note(is + " is given at " + at.String()))
 	}
 	f := finding.New(finding.HelmValueType, "the default of %s is %s, but %s is given", preset.name(), other, is)
 	return f.WithHelp(effect + "make it " + empty + ", or give " + other).In(location)

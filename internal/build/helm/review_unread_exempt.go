@@ -56,7 +56,7 @@ func (r *review) shouldReportGiven(s *setting) bool {
 	// A file outside the linted paths may serve releases that this run does not see, unless it is beside this release.
 	file := r.valueOf(s).File
 	isBeside := r.Location.File != "" && filepath.Dir(r.input.Files.RealPath(r.Location.File)) == filepath.Dir(file)
-	isInChart := files.Holds(r.input.Files.RealPath(r.Chart), file)
+	isInChart := files.Contains(r.input.Files.RealPath(r.Chart), file)
 	return r.Location.File == "" || r.input.IsListed(file) || isBeside || isInChart
 }
 

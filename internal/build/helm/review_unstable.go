@@ -118,7 +118,7 @@ func (r *review) changingField(
 		location := r.locationInTemplate(c.node.File, c.node.Offset(), false)
 		return finding.New(finding.HelmUnstable, message, c.function, o.Kind).In(location)
 	}
-	return unit.ChangingField{Kind: o.Kind, Route: yamlnode.PathOf(steps), Text: value.Value, Finding: report}
+	return unit.ChangingField{Kind: o.Kind, Path: yamlnode.PathOf(steps), Text: value.Value, Finding: report}
 }
 
 // callAt returns the call whose result went into a byte of the output. If the result came through a variable,

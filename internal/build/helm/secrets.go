@@ -17,7 +17,7 @@ import (
 
 // public lets a report show a location's line, unless it is already known to be secret.
 func public(location finding.Location) finding.Location {
-	if location.Secrecy == finding.AsTextShows {
+	if location.Secrecy == finding.DecidedByText {
 		location.Secrecy = finding.Public
 	}
 	return location
@@ -48,7 +48,7 @@ func (r *rendering) listSecretTexts() (texts []string) {
 		for _, object := range parsed.Objects {
 			if secret.Is(object.Node) {
 				for _, text := range secret.Data(object.Node) {
-					texts = append(texts, secret.Readings(text)...)
+					texts = append(texts, secret.Decodings(text)...)
 				}
 			}
 		}
@@ -96,7 +96,7 @@ func (r *rendering) isSecret(s *setting) bool {
 	}
 	own := strings.TrimSpace(yamlnode.Text(s.node()))
 	hasOwn := func(text string) bool {
-		return text == own || len(own) >= secret.ShortestMasked && strings.Contains(text, own)
+		return text == own || len(own) >= secret.MinMaskedLength && strings.Contains(text, own)
 	}
 	return s.tree.secret || s.isNamedIn(r.namesInData()) || own != "" && slices.ContainsFunc(r.secretTexts(), hasOwn)
 }
@@ -119,11 +119,11 @@ func (r *rendering) listSecretInputs() (values []string) {
 // secretsWithin lists the secret values that a field contains.
 // They must be masked even if the field is not in a Secret and is reported at another line.
 func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
-	readings := secret.Readings(n.Value)
+	readings := secret.Decodings(n.Value)
 	for _, s := range r.settings() {
 		own := yamlnode.Text(s.node())
 		holdsOwn := func(text string) bool { return strings.Contains(text, own) }
-		isSecret := len(own) >= secret.ShortestMasked && (s.tree.secret || slices.Contains(r.secretTexts(), own))
+		isSecret := len(own) >= secret.MinMaskedLength && (s.tree.secret || slices.Contains(r.secretTexts(), own))
 		if isSecret && slices.ContainsFunc(readings, holdsOwn) {
 			words = append(words, own)
 		}
@@ -178,7 +178,7 @@ func (r *rendering) maskedMessage(failure *templates.Failure) string {
 		switch text := yamlnode.Text(s.node()); {
 		case s.node().Tag == yamlnode.BoolTag || !r.mayBeSecret(s):
 		case !s.hasSecretName() && isOnlyInNames(text, failure):
-		case len(text) >= secret.ShortestMasked:
+		case len(text) >= secret.MinMaskedLength:
 			values.Add(text)
 		case secret.IsPasswordName(s.key()):
 			values.AddWords(text)

@@ -27,7 +27,7 @@ func (r *rendering) mayBeCopy(d *document, match secret.Match, settings ...*sett
 	lastKeys := templates.Names{}
 	for _, node := range o.actions() {
 		names.AddNode(node)
-		lastKeys.AddTaken(node)
+		lastKeys.AddLastKeys(node)
 	}
 	names.AddIncluded(r.templates())
 	isReached := func(s *setting) bool { return lastKeys.HasAny(s.keys) || s.isNamedIn(names) }

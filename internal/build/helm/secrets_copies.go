@@ -36,7 +36,7 @@ func (r *rendering) searchCopies() *secret.Set {
 	copies := &secret.Set{}
 	for _, s := range r.secretEverywhere() {
 		own := strings.TrimSpace(s.node().Value)
-		for _, value := range secret.Cases(own) {
+		for _, value := range secret.CaseVariants(own) {
 			q.values.Add(value)
 			q.byValue[value] = append(q.byValue[value], s)
 		}
@@ -50,7 +50,7 @@ func (r *rendering) searchCopies() *secret.Set {
 			copies.Add(q.copiesIn(d)...)
 		}
 	}
-	copies.Spare(func() secret.Fields { return q.fieldsWithoutCopy(copies) })
+	copies.Exempt(func() secret.Fields { return q.fieldsWithoutCopy(copies) })
 	return copies
 }
 
@@ -78,7 +78,7 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 		case s.node().Tag == yamlnode.BoolTag:
 		case isFromSecret(s), secret.IsPasswordName(s.key()) && secret.MayBePassword(own) && !isCommon(own):
 			isSecret = true
-		case len(own) < secret.ShortestMasked:
+		case len(own) < secret.MinMaskedLength:
 		case known[own]: // an application and its database's user often have one name
 			isSecret = !isCommon(own) || !r.isInSecretsByCoincidence(s)
 		default:
@@ -160,7 +160,7 @@ func scalarsOf(written string) (scalars []string) {
 		if _, value, hasKey := strings.Cut(line, ": "); hasKey {
 			line = value
 		}
-		if line = strings.Trim(strings.TrimPrefix(line, "- "), `"' `); len(line) >= secret.ShortestMasked {
+		if line = strings.Trim(strings.TrimPrefix(line, "- "), `"' `); len(line) >= secret.MinMaskedLength {
 			scalars = append(scalars, line)
 		}
 	}

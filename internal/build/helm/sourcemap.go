@@ -19,7 +19,7 @@ func (r *rendering) Locate(at unit.Field) finding.Location {
 	if len(at.Steps) > 0 {
 		location.SecretWords = slices.Concat(location.SecretWords, r.secretsWithin(at.Steps[len(at.Steps)-1].Node()))
 		if r.showsStamp(at) {
-			location = location.Noting(r.Stamp.Note)
+			location = location.WithNote(r.Stamp.Note)
 		}
 	}
 	return location
@@ -58,10 +58,10 @@ func (r *rendering) locate(at unit.Field) finding.Location {
 	location.Templates = r.linesOf(written)
 	location.Revise = r.reviser(f, s)
 	if owner, _ := r.fileOf(written.writer().file()); owner.pulled {
-		location.Quiet = finding.Warning
+		location.QuietUpTo = finding.Warning
 	}
 	if r.lacksValues() && r.Pulled { // what is missing may be just what the object lacks
-		location.Quiet = finding.Error
+		location.QuietUpTo = finding.Error
 	}
 	return location
 }
@@ -86,7 +86,7 @@ func (r *rendering) locationOfCause(f field, s *setting, inText string, written 
 		location = location.OfKey()
 	}
 	if r.isEmptied(s) {
-		location = location.Noting(emptiedNote)
+		location = location.WithNote(emptiedNote)
 	}
 	if offset := strings.Index(s.node().Value, inText); inText != "" && offset >= 0 {
 		location = location.Within(charts.NewFile("", []byte(s.node().Value), "").LocationAt(offset, len(inText)))
@@ -94,7 +94,7 @@ func (r *rendering) locationOfCause(f field, s *setting, inText string, written 
 	// A fix there is safe only if the field is a copy of the setting, key and all.
 	last := len(f.Steps) - 1
 	location.Exact = location.Exact && last >= 0 && !written.isLiteral() && s.equals(f.Steps[last])
-	location = location.Via(r.wayOf(written, "it is written by")...)
+	location = location.WithNotes(r.wayOf(written, "it is written by")...)
 	if last >= 0 && !f.hasKeyOf(s) { // the field may be a value of another chart, which has a fault with its key
 		template.Secrecy = max(template.Secrecy, location.Secrecy)
 		template.SecretWords = location.SecretWords
@@ -142,7 +142,7 @@ func (r *rendering) locationOfOrigin(o origin) finding.Location {
 	location := r.locationInTemplate(writer.file(), writer.offsetInFile(), writer.isLiteral())
 	owner, _ := r.fileOf(writer.file())
 	location.Exact = writer.isLiteral() && !owner.pulled
-	return location.Via(r.wayOf(*writer.outer, "included by")...)
+	return location.WithNotes(r.wayOf(*writer.outer, "included by")...)
 }
 
 func (r *rendering) locationInTemplate(template *templates.File, offset int, literal bool) finding.Location {

@@ -42,7 +42,7 @@ func (r *rendering) locationInDataFile(f field, written origin) (_ finding.Locat
 	location := locationInFile(file, original.Text, offset, literal)
 	location.Exact = literal
 	location.Secrecy = max(location.Secrecy, r.locationOfOrigin(written).Secrecy)
-	return f.member.editable(location).Via(r.wayOf(written, "it is read by")...), true
+	return f.member.editable(location).WithNotes(r.wayOf(written, "it is read by")...), true
 }
 
 // dataFileWith finds the YAML or JSON file whose content is a text, apart from white space.

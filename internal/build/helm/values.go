@@ -43,7 +43,7 @@ type valuesTree struct {
 func treesOf(file *charts.File) (trees []*valuesTree) {
 	for _, tree := range file.Trees() {
 		if yamlnode.IsMapping(tree.Root) {
-			locate := manifest.Data(tree).Location
+			locate := manifest.WholeTree(tree).Location
 			trees = append(trees, &valuesTree{root: tree.Root, locate: locate, inValuesFile: true})
 		}
 	}
@@ -139,8 +139,8 @@ func (r *rendering) atRelease(locate locator) locator {
 	return func(steps []yamlnode.Step) finding.Location {
 		inCache := locate(steps)
 		inCache.File = filepath.Base(inCache.File)
-		location := r.Location.StandingFor(inCache.String(), "it comes from "+inCache.String()+", which was pulled")
-		location.Quiet = finding.Warning
+		location := r.Location.AsProxyFor(inCache.String(), "it comes from "+inCache.String()+", which was pulled")
+		location.QuietUpTo = finding.Warning
 		return location
 	}
 }

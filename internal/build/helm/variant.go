@@ -104,7 +104,7 @@ func withSettings(given []Layer, settings []explore.Setting) []Layer {
 
 func splitBySet(settings []explore.Setting) (inFile, bySet []explore.Setting) {
 	for _, s := range settings {
-		if s.Origin == explore.FromSet {
+		if s.Kind == explore.FromSet {
 			bySet = append(bySet, s)
 		} else {
 			inFile = append(inFile, s)

@@ -183,7 +183,7 @@ func (v *Variant) BlameFailure() (_ Blame, ok bool) {
 // isMadeUpNumber reports whether a setting may have made a loop longer than any user would.
 func isMadeUpNumber(s explore.Setting) bool {
 	_, isNumber := s.Value.(float64)
-	return isNumber && s.Origin == explore.MadeUp
+	return isNumber && s.Kind == explore.MadeUp
 }
 
 // FindingOfFailure returns the finding for the failure. Masking its message is slow, so call it only to report that.
@@ -219,7 +219,7 @@ func (r *rendering) isDueToSample(failure *templates.Failure) bool {
 		for _, s := range tree.settings() {
 			text := s.node().Value
 			isText := s.node().Tag == yamlnode.StringTag && len(text) > minPart
-			isNamed := isText && s.explored().Origin == explore.MadeUp && strings.Contains(failure.Message, text)
+			isNamed := isText && s.explored().Kind == explore.MadeUp && strings.Contains(failure.Message, text)
 			if isNamed || failure.OnNil && failure.Text != "" && strings.Contains(text, "{{") {
 				return true
 			}

@@ -23,7 +23,7 @@ func (r *rendering) maskedValues(settings []explore.Setting) *yaml.Node {
 			continue
 		}
 		isInFile := slices.ContainsFunc(inFiles, s.isCopyOf)
-		if !isInFile && s.explored().Origin == explore.MadeUp {
+		if !isInFile && s.explored().Kind == explore.MadeUp {
 			continue
 		}
 		isKnown := slices.Contains(passwords, text) || slices.ContainsFunc(secrets, s.isCopyOf)
@@ -53,14 +53,14 @@ func (r *rendering) settingsInFiles() []*setting {
 // isCopyOf compares two settings' texts. A short text also needs the same key, since many values happen to be 1.
 func (s *setting) isCopyOf(other *setting) bool {
 	text := s.node().Value
-	return other.node().Value == text && (len(text) >= secret.ShortestMasked || other.key() == s.key())
+	return other.node().Value == text && (len(text) >= secret.MinMaskedLength || other.key() == s.key())
 }
 
 // mayGoIntoSecret also uses the templates' text, since a variant may disable a Secret or fail before it is printed.
 // It ignores numbers, which in a Secret's configuration are mostly ports and counts.
 func (r *rendering) mayGoIntoSecret(s *setting) bool {
 	text := s.node().Value
-	if s.node().Tag != yamlnode.StringTag || len(text) < secret.ShortestMasked || !r.mayBeSecret(s) {
+	if s.node().Tag != yamlnode.StringTag || len(text) < secret.MinMaskedLength || !r.mayBeSecret(s) {
 		return false
 	}
 	isGivenByUser := slices.ContainsFunc(r.settings(), func(other *setting) bool {

@@ -13,7 +13,7 @@ import (
 
 // add puts a request's settings into its root, as `kustomize edit` would.
 func (l *layer) add(request *Request) {
-	l.added = manifest.Elsewhere(cmp.Or(request.Added, yamlnode.NewMapping()), request.Locate)
+	l.added = manifest.NewDetached(cmp.Or(request.Added, yamlnode.NewMapping()), request.Locate)
 	var added types.Kustomization
 	yamlnode.Decode(l.added.Node, &added) // a field of the wrong type is reported on the object that has it
 	l.Namespace = cmp.Or(added.Namespace, l.Namespace)

@@ -72,7 +72,7 @@ func (b *build) run() (unit.Built, error) {
 	}
 	source := &yamltext.Source{Name: b.root.path, SortsAs: b.root.real, Text: printed.text}
 	locations := newSourceMap(b, printed, func(whole output) output { return whole })
-	built := unit.Merge(calls, unit.Mapped(source, locations))
+	built := unit.Merge(calls, unit.FromSource(source, locations))
 	lost := flatMap(flatMap(b.layers, (*layer).manifests), (*file).lostDocuments)
 	built.Findings = append(unreadable, lost...)
 	if unreadable != nil {

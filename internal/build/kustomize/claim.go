@@ -70,7 +70,7 @@ func isKustomizationFile(path string) bool {
 func (p *project) claims(listed load.File) bool {
 	switch f := p.files[listed.Real]; {
 	case f == nil:
-		return listed.Walked && p.notStandalone.Holds(listed.Real)
+		return listed.Walked && p.notStandalone.Contains(listed.Real)
 	case f.isUsed:
 		return true
 	case listed.Walked: // it is commented out, or part of a template or of a component that nothing uses
@@ -91,10 +91,10 @@ func (p *project) passOver(listed load.File, f *file) {
 func (p *project) taskOf(root *layer) unit.Task {
 	task := unit.Task{
 		Placement: unit.Placement{
-			Name:          p.input.NameOf(filepath.Dir(root.path)),
-			Folder:        root.folder,
-			IsPart:        p.isPartial(root),
-			IsSwitchedOff: p.commentedOut().Holds(root.folder),
+			Name:           p.input.NameOf(filepath.Dir(root.path)),
+			Folder:         root.folder,
+			IsPartial:      p.isPartial(root),
+			IsCommentedOut: p.commentedOut().Contains(root.folder),
 		},
 		Build:  func() (unit.Built, error) { return p.buildInFocus(root) },
 		Finish: func() (unit.Built, error) { return p.buildInFull(root) },

@@ -48,7 +48,7 @@ func (p *project) foldersCommentedOut() files.PathSet {
 			if f := p.files[path]; f != nil && !f.isUsed && f.isForFlux() {
 				path = filepath.Dir(path)
 			}
-			if !files.Holds(path, l.folder) && files.IsFolder(l.from, path) {
+			if !files.Contains(path, l.folder) && files.IsFolder(l.from, path) {
 				folders[path] = true
 			}
 		}

@@ -36,7 +36,7 @@ func (l *layer) decode(text []byte, dropsUnknown bool) error {
 // Without a request, Flux's own objects in the build are the sign of that.
 func (b *build) decodesLeniently(l *layer) bool {
 	if b.request != nil {
-		return l == b.root && b.request.IsLoose
+		return l == b.root && b.request.IsLenient
 	}
 	return l == b.root && b.hasFluxObjects()
 }

@@ -69,7 +69,7 @@ func (l *layer) firstDirective() (at yamltext.Span, found bool) {
 // entryOutside returns the first entry that names a file outside the kustomization's folder, or "".
 func (l *layer) entryOutside() string {
 	for _, entry := range slices.Concat(l.Resources, l.settingEntries(), l.dataEntries()) {
-		if f := l.filesByEntry[entry]; f != nil && !isURL(entry) && !files.Holds(l.folder, f.real) {
+		if f := l.filesByEntry[entry]; f != nil && !isURL(entry) && !files.Contains(l.folder, f.real) {
 			return entry
 		}
 	}
@@ -121,8 +121,8 @@ func mentions(message, name string) bool {
 // markFatalForOutput marks the findings of a new build as errors for commands that print it. It changes them in place.
 func markFatalForOutput(built unit.Built) unit.Built {
 	for i, f := range built.Findings {
-		if !f.StopsOutput() {
-			built.Findings[i] = f.Stopping(finding.KustomizeBuild, "")
+		if !f.BlocksOutput() {
+			built.Findings[i] = f.BlockingOutput(finding.KustomizeBuild, "")
 		}
 	}
 	return built

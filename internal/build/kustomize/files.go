@@ -52,7 +52,7 @@ type content struct {
 	source    *yamltext.Source
 	documents []*document
 	// multiplied measures the aliases without expanding them.
-	multiplied yamltext.Multiplied
+	multiplied yamltext.AliasExpansion
 	err        error
 }
 
@@ -128,7 +128,7 @@ type parser func(*yamltext.Document) *manifest.Parsed
 func split(memo *snapshot.Memo, parse parser, sources ...*yamltext.Source) (read content) {
 	for _, source := range sources {
 		read.source = source
-		read.multiplied = addMultiplied(read.multiplied, source.Multiplied())
+		read.multiplied = addMultiplied(read.multiplied, source.AliasExpansion())
 		for _, d := range source.Documents() {
 			read.documents = append(read.documents, &document{
 				Document: d,
@@ -173,7 +173,7 @@ func (f *file) trees() (trees []*yamltext.Tree) {
 func (f *file) roots() (roots []*manifest.Object) {
 	for _, tree := range f.trees() {
 		if tree.Root != nil {
-			roots = append(roots, manifest.Data(tree))
+			roots = append(roots, manifest.WholeTree(tree))
 		}
 	}
 	return roots

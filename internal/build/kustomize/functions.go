@@ -137,7 +137,7 @@ func (l *layer) renderSettings() (sections []*manifest.Object) {
 		if section := f.Get("render"); f.list == transformers && section != nil {
 			above := f.Steps(section)
 			locate := func(steps []yamlnode.Step) finding.Location { return f.Location(slices.Concat(above, steps)) }
-			sections = append(sections, manifest.Elsewhere(section, locate))
+			sections = append(sections, manifest.NewDetached(section, locate))
 		}
 	}
 	return sections

@@ -165,11 +165,11 @@ func (b *build) callsOf(printed output) (calls []unit.Call) {
 				Maps:     map[*yamltext.Source]unit.SourceMap{c.source: inputMap},
 				Findings: f.locate(c.findings),
 			},
-			Output: unit.Mapped(f.sourceOf(c.output.text), outputMap),
+			Output: unit.FromSource(f.sourceOf(c.output.text), outputMap),
 			IsLast: c.isLast,
 		}
 		if f.layer == b.root && f.list == transformers {
-			call.Own = f.Object
+			call.OriginalConfig = f.Object
 		}
 		calls = append(calls, call)
 	}

@@ -31,14 +31,14 @@ func (p *project) checkSize(layers []*layer) error {
 // inputSize is the size of a build's input, with a base counted as often as it is included.
 type inputSize struct {
 	layers, bytes int64
-	multiplied    yamltext.Multiplied
+	multiplied    yamltext.AliasExpansion
 }
 
 // sumCap is the value at which sums are capped, so that they cannot overflow.
 const sumCap = 1 << 29
 
-func addMultiplied(a, b yamltext.Multiplied) yamltext.Multiplied {
-	return yamltext.Multiplied{Bytes: min(a.Bytes+b.Bytes, sumCap), Nodes: min(a.Nodes+b.Nodes, sumCap)}
+func addMultiplied(a, b yamltext.AliasExpansion) yamltext.AliasExpansion {
+	return yamltext.AliasExpansion{Bytes: min(a.Bytes+b.Bytes, sumCap), Nodes: min(a.Nodes+b.Nodes, sumCap)}
 }
 
 // yamlFiles lists the files of the kustomization in which kustomize expands aliases.

@@ -63,7 +63,7 @@ func (l *layer) fieldFaults() (findings []finding.Finding) {
 	}
 	refusal := l.refusal(buildError{text: cmp.Or(l.err, l.strictErr).Error()}).At(l.nodeLocationOf(""))
 	if l.CheckEmpty() != nil { // all its entries may have been commented out
-		refusal = refusal.InContext()
+		refusal = refusal.DependingOnContext()
 	}
 	return []finding.Finding{refusal}
 }
@@ -92,12 +92,12 @@ func (l *layer) missingEntry(entry string) finding.Finding {
 		return finding.New(finding.KustomizeBuild, "%q is not a file that kustomize can read here", entry).At(at)
 	}
 	absent := finding.New(finding.KustomizeBuild, "%s does not exist", entryName(entry, at))
-	absent = absent.At(at).WithHelp(load.NearName(l.from, path))
+	absent = absent.At(at).WithHelp(load.DidYouMean(l.from, path))
 	if omission := files.OmissionOf(l.from, path); omission != nil {
 		return unit.Omitted(absent, omission)
 	}
 	if !filepath.IsLocal(entry) {
-		return absent.InContext()
+		return absent.DependingOnContext()
 	}
 	return absent
 }

@@ -95,7 +95,7 @@ func (l *layer) patchesOfEntry(kustomization *manifest.Object, entry *yaml.Node)
 	for _, tree := range inlineFile(yamlnode.Text(inline)).trees() {
 		p := patch{faults: manifest.FlawsOf(tree), target: target, inline: inline, within: kustomization}
 		if tree.Root != nil {
-			p.Object = manifest.Data(tree)
+			p.Object = manifest.WholeTree(tree)
 		}
 		patches = append(patches, p)
 	}

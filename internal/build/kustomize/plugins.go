@@ -63,7 +63,7 @@ func (p *project) readPlugins(l *layer) {
 			for _, o := range objects {
 				location := func(steps []yamlnode.Step) finding.Location { return locate(unit.FieldAt(o, steps)) }
 				p.readPlugin(l, pluginConfig{
-					Object:  manifest.Elsewhere(o.Node, location),
+					Object:  manifest.NewDetached(o.Node, location),
 					list:    list,
 					entry:   entry,
 					written: o,

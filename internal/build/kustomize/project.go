@@ -140,7 +140,7 @@ func (p *project) read(path string) *layer {
 	text := l.content().source.Text
 	l.err = l.content().err
 	if l.err == nil && l.isReadable() {
-		l.err = l.decode(text, isRequested && p.request.IsLoose)
+		l.err = l.decode(text, isRequested && p.request.IsLenient)
 	}
 	// Claim the files of entries that are commented out, so that a patch among them is not judged as a whole object.
 	for _, name := range l.wordsIn(commentedOutEntry()) {

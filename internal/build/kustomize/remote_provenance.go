@@ -83,7 +83,7 @@ func (b *build) relocatePulled(built unit.Built) unit.Built {
 		if !isPulled {
 			return location
 		}
-		return b.root.withOrigin(location.BroughtInBy(from.entry, from.describe(location.Span.Line)))
+		return b.root.withOrigin(location.IncludedBy(from.entry, from.describe(location.Span.Line)))
 	})
 }
 

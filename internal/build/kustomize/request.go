@@ -28,9 +28,9 @@ type Request struct {
 	// Added is a mapping in the form of a kustomization, or nil.
 	// Its strings replace the settings of the folder's kustomization, and its lists are appended to them.
 	Added *yaml.Node
-	// IsLoose means that the controller decodes the folder's own kustomization leniently, as Flux does,
+	// IsLenient means that the controller decodes the folder's own kustomization leniently, as Flux does,
 	// and encodes it again for kustomize.
-	IsLoose bool
+	IsLenient bool
 	// ReplacesImages means that an added image replaces the folder's entry, except for any part that is *.
 	ReplacesImages bool
 	// Locate returns the location of the field at a path in Added. With no steps, it locates the request itself.
@@ -142,7 +142,7 @@ func (p *project) fileOutside() string {
 		return ""
 	}
 	for _, real := range slices.Sorted(maps.Keys(p.files)) {
-		if !files.Holds(p.request.Boundary, real) && !p.input.Cache.Holds(p.input.Files, real) {
+		if !files.Contains(p.request.Boundary, real) && !p.input.Cache.Holds(p.input.Files, real) {
 			return p.files[real].path
 		}
 	}

@@ -42,8 +42,8 @@ func (l *layer) unbuildable(requirements ...requirement) finding.Finding {
 	return finding.New(finding.Unchecked, message, folder, strings.Join(what, " and ")).
 		At(requirements[0].layer.nodeLocationOf(requirements[0].entry)).
 		WithHelp("to check it: "+command+" | slipway lint").
-		Lacking(folder, finding.RunKustomize).
-		Stopping(finding.KustomizeBuild, "to render it: "+command+" | slipway render")
+		WithMissingInput(folder, finding.RunKustomize).
+		BlockingOutput(finding.KustomizeBuild, "to render it: "+command+" | slipway render")
 }
 
 // command is what a user would type into a shell to build the kustomization.

@@ -35,7 +35,7 @@ func (b *build) salvage() []unit.Built {
 			return source, unit.MapFunc(func(at unit.Field) finding.Location {
 				location := part.MapOf(source).Locate(at)
 				if at.Fault == finding.OfValue && at.Object != nil && b.mayOverwrite(at, location, patches()) {
-					location.Quiet = finding.Error
+					location.QuietUpTo = finding.Error
 				}
 				return location
 			})
@@ -108,7 +108,7 @@ func (b *build) salvageInputs(l *layer, seen map[*file]bool) (parts []unit.Built
 	for _, f := range l.resources {
 		if !seen[f] && f.isSafeToRead() {
 			seen[f] = true
-			parts = append(parts, unit.Mapped(f.content().source, nil))
+			parts = append(parts, unit.FromSource(f.content().source, nil))
 		}
 	}
 	for _, r := range b.releases {
@@ -136,7 +136,7 @@ func (b *build) salvageInputs(l *layer, seen map[*file]bool) (parts []unit.Built
 // objectsOf returns copies of a build's sources with their maps, for use in another unit.
 func objectsOf(built unit.Built) (parts []unit.Built) {
 	for _, source := range built.Sources {
-		parts = append(parts, unit.Mapped(source, built.MapOf(source)))
+		parts = append(parts, unit.FromSource(source, built.MapOf(source)))
 	}
 	return parts
 }

@@ -32,7 +32,7 @@ func (b *build) copySearches() []unit.CopySearch {
 	}
 	output := b.result.Sources
 	copies := secret.NewSet(withParts(values, flatMap(b.layers, (*layer).replacements)))
-	copies.Spare(func() secret.Fields {
+	copies.Exempt(func() secret.Fields {
 		return copies.Untouched(manifest.NewBatch(input...).Documents, manifest.NewBatch(output...).Documents)
 	})
 	return []unit.CopySearch{func() *secret.Set { return copies }}

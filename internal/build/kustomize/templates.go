@@ -19,18 +19,18 @@ func (p *project) mayBeRoot(l *layer) bool {
 	if l.Kind == types.ComponentKind {
 		return p.input.IsNamed(l.folder) || p.input.IsNamed(l.real)
 	}
-	return p.input.OwnOutput || l.templateSign().IsOfManifest() && !p.isScaffold(l)
+	return p.input.OwnOutput || l.templateSign().IsManifest() && !p.isScaffold(l)
 }
 
 // isScaffold reports whether a kustomization is one of a set of templates, which a tool fills in and copies elsewhere.
 // That is assumed if it is in a folder such as templates/ that really holds templates, and cannot be built there.
 func (p *project) isScaffold(l *layer) bool {
 	isNamed := p.input.IsNamed(l.folder) || p.input.IsNamed(l.real)
-	if isNamed || !templated.IsAmongTemplates(p.input.NameOf(l.folder)+"/") {
+	if isNamed || !templated.IsTemplatePath(p.input.NameOf(l.folder)+"/") {
 		return false
 	}
-	hasTemplate := slices.ContainsFunc(p.input.WayUp(l.folder), func(folder string) bool {
-		return templated.IsAmongTemplates(p.input.NameOf(folder)+"/") && p.withTemplates()[folder]
+	hasTemplate := slices.ContainsFunc(p.input.Ancestors(l.folder), func(folder string) bool {
+		return templated.IsTemplatePath(p.input.NameOf(folder)+"/") && p.withTemplates()[folder]
 	})
 	return hasTemplate && slices.ContainsFunc(l.all(), func(part *layer) bool {
 		return part.err != nil || len(part.missing) > 0 || slices.ContainsFunc(part.parsedFiles(), (*file).isTemplate)
@@ -41,12 +41,12 @@ func (p *project) isScaffold(l *layer) bool {
 func (p *project) foldersWithTemplates() map[string]bool {
 	folders := map[string]bool{}
 	for _, listed := range p.input.Listed {
-		if !listed.Walked || listed.Unwanted || !templated.IsAmongTemplates(p.input.NameOf(listed.Path)) {
+		if !listed.Walked || listed.Unwanted || !templated.IsTemplatePath(p.input.NameOf(listed.Path)) {
 			continue
 		}
 		f := &file{content: func() content { return p.readFile(listed.Path) }}
 		if f.isTemplate() {
-			for _, folder := range p.input.WayUp(filepath.Dir(listed.Path)) {
+			for _, folder := range p.input.Ancestors(filepath.Dir(listed.Path)) {
 				folders[folder] = true
 			}
 		}

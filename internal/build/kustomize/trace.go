@@ -140,7 +140,7 @@ func (t *trace) loaded(l *layer) (objects []*tracedObject) {
 }
 
 // keepsVariables reports whether kustomize is known to see a ${VAR} as it is written. Flux fills it in afterwards.
-func (b *build) keepsVariables() bool { return b.request != nil && b.request.IsLoose }
+func (b *build) keepsVariables() bool { return b.request != nil && b.request.IsLenient }
 
 func (t *trace) record(id entryID, isHit bool, missed miss, objects []*tracedObject) {
 	if isHit {

@@ -147,7 +147,7 @@ func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifes
 				return parsed.Objects[0]
 			}
 			if yamlnode.Get(parsed.Root, "kind") != nil && yamlnode.Get(parsed.Root, "apiVersion") == nil {
-				return manifest.Data(parsed.Tree) // a patch with a target needs no apiVersion
+				return manifest.WholeTree(parsed.Tree) // a patch with a target needs no apiVersion
 			}
 		}
 		return nil
@@ -158,7 +158,7 @@ func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifes
 	}
 	for _, d := range projectOf(input).readFile(f.Path).documents {
 		if manifest.IsJSONPatch(d.parsed().Root) {
-			return manifest.Data(d.parsed().Tree)
+			return manifest.WholeTree(d.parsed().Tree)
 		}
 	}
 	return nil

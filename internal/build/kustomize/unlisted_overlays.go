@@ -17,7 +17,7 @@ const minReachedSiblings = 3
 // unlistedOverlays warns of each kustomization that no cluster reaches and nothing mentions,
 // although clusters reach others beside it.
 func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (findings []finding.Finding) {
-	mayBeRead := sync.OnceValue(func() func(string) bool { return unit.MayReadOf(units) })
+	mayBeRead := sync.OnceValue(func() func(string) bool { return unit.MayReadMatcher(units) })
 	withTypos := p.foldersWithAbsentEntries()
 	reachedIn := map[string]int{}
 	for path := range isRead {
@@ -27,10 +27,10 @@ func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (
 	}
 	for _, u := range units {
 		l := p.byFolder[u.Folder]
-		if l == nil || !u.Unreached || u.IsChart || u.IsPart || u.IsSwitchedOff || l.folder == p.input.Root() {
+		if l == nil || !u.Unreached || u.IsChart || u.IsPartial || u.IsCommentedOut || l.folder == p.input.Root() {
 			continue
 		}
-		isDeployed := func(f *file) bool { return isRead[f.real] && files.Holds(l.folder, f.real) }
+		isDeployed := func(f *file) bool { return isRead[f.real] && files.Contains(l.folder, f.real) }
 		isInUse := slices.ContainsFunc(l.manifests(), isDeployed)
 		if !isInUse && !p.isLikeReached(l, isRead, reachedIn[filepath.Dir(l.folder)]) {
 			continue

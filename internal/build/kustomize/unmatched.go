@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/build/syncs"
+	"github.com/slipway-krm/slipway/internal/build/bootstrap"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -28,7 +28,7 @@ func (b *build) reviewSettings() unit.Built {
 	if !slices.ContainsFunc(b.layers, (*layer).selectsObjects) {
 		return unit.Built{}
 	}
-	return unit.ReviewOf(b.input.Files, b.settings)
+	return unit.ReviewSettings(b.input.Files, b.settings)
 }
 
 func (l *layer) selectsObjects() bool {
@@ -137,9 +137,9 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 	real := b.input.Files.RealPath(location.File)
 	switch {
 	case e.isAdded() && !b.input.IsListed(real):
-	case b.input.Mounts.Holds(real) || b.input.Cache.Holds(b.input.Files, real):
+	case b.input.Mounts.Contains(real) || b.input.Cache.Holds(b.input.Files, real):
 	case !e.isAdded() && b.mayMatchOutside(e.layer):
-	case e.list == transformersList && syncs.IsMentionedOutside(b.input, "transformers:"):
+	case e.list == transformersList && bootstrap.IsMentionedOutside(b.input, "transformers:"):
 	case missed.target == nil:
 		f := finding.New(finding.UnmatchedSetting, "no image is named %q, so this entry does nothing", missed.image)
 		return f.In(location).WithHelp(missed.imageHelp(others))
@@ -155,7 +155,7 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 // may use a component, or add components to the root. Any other kustomization has the same objects in every build.
 func (b *build) mayMatchOutside(own *layer) bool {
 	isNamedOutside := func(words ...string) bool {
-		return syncs.IsMentionedOutside(b.input, append(words, "components:")...)
+		return bootstrap.IsMentionedOutside(b.input, append(words, "components:")...)
 	}
 	if own.Kind != types.ComponentKind {
 		path, err := filepath.Rel(b.input.Files.CheckoutOf(own.folder), own.folder)

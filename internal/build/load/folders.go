@@ -31,8 +31,8 @@ func KustomizationIn(from files.Files, folder string) string {
 	return ""
 }
 
-// NearName returns a "did you mean" hint for a path that does not exist, from the names in the same folder.
-func NearName(from files.Files, path string) string {
+// DidYouMean returns a "did you mean" hint for a path that does not exist, from the names in the same folder.
+func DidYouMean(from files.Files, path string) string {
 	siblings, _ := from.List(filepath.Dir(path)) // without them there is only no hint
 	var names []string
 	for _, sibling := range siblings {
@@ -72,6 +72,6 @@ func MainFile(from files.Files, path string) string {
 // It cannot if the file is virtual, in an archive, only in git or beyond the boundary.
 func (in *Input) CanOpen(path string) bool {
 	info, err := in.Files.Stat(path)
-	isOnDisk := err == nil && files.PresenceOf(info) == files.Present && !in.Mounts.Holds(path)
+	isOnDisk := err == nil && files.PresenceOf(info) == files.Present && !in.Mounts.Contains(path)
 	return isOnDisk && info.Mode().IsRegular()
 }

@@ -103,8 +103,8 @@ func (in *Input) IsListed(real string) bool {
 // IsNamed reports whether the user named the file or folder at a real path, as opposed to a walk finding it.
 func (in *Input) IsNamed(real string) bool { return in.named[real] }
 
-// CheckWhole returns an error if a walk has skipped something outside a sparse checkout.
-func (in *Input) CheckWhole() error {
+// CheckComplete returns an error if a walk has skipped something outside a sparse checkout.
+func (in *Input) CheckComplete() error {
 	if len(in.OffDisk) == 0 {
 		return nil
 	}
@@ -125,8 +125,8 @@ func (in *Input) With(changes map[string]files.Change) *Input {
 	return &other
 }
 
-// WayUp lists the real paths of a walked folder and its parents, up to the folder that the user named.
-func (in *Input) WayUp(folder string) []string {
+// Ancestors lists the real paths of a walked folder and its parents, up to the folder that the user named.
+func (in *Input) Ancestors(folder string) []string {
 	folder = in.Files.RealPath(folder)
 	folders := []string{folder}
 	for !in.named[folder] && folder != filepath.Dir(folder) {

@@ -27,8 +27,8 @@ func (in *Input) DisplayPath(real string) string {
 	return real
 }
 
-// Some formats a list of real paths for a message: it names the first few, and counts the rest.
-func (in *Input) Some(paths []string) string {
+// DisplayPaths formats a list of real paths for a message: it names the first few, and counts the rest.
+func (in *Input) DisplayPaths(paths []string) string {
 	const maxNames = 3
 	var names []string
 	for _, path := range paths[:min(maxNames, len(paths))] {

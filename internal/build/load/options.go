@@ -25,27 +25,27 @@ type Options struct {
 	Repositories []string
 	// Base is the git revision that the run compares with. A source that names its branch gets the work tree.
 	Base string
-	// BaseIn is the top of the checkout that has the Base.
-	BaseIn string
+	// BaseCheckout is the top of the checkout that has the Base.
+	BaseCheckout string
 	// CopyOf is the top of the checkout that the input is an earlier copy of.
 	// Its refs are used where the input has no git repository.
 	CopyOf string
-	// Unfollowed means that nothing is built from what Flux and Argo CD objects name.
-	Unfollowed bool
+	// NoFollow means that nothing is built from what Flux and Argo CD objects name.
+	NoFollow bool
 	// Focus avoids the builds that a run does not need. It may be nil.
 	Focus *Focus
 	// Readable are folders outside the input's checkout in which the input may name files.
 	Readable []string
 	// Cache has what slipway pull has fetched.
 	Cache  cache.Cache
-	Charts Charts
+	Charts ChartOptions
 	// NewFunction may be nil. Then a kustomization that lists Slipway needs a plugin, like any other.
 	NewFunction NewFunction
 	// IsContext means that a function consults these objects. Any functions among them then consult nothing in turn.
 	IsContext bool
-	// IsEdited means that the run is for an editor. Nearly the same input will be judged again,
+	// ForEditor means that the run is for an editor. Nearly the same input will be judged again,
 	// and a panic in one build must not hide the findings of the others.
-	IsEdited bool
+	ForEditor bool
 	// Memo has the results of earlier builds. It may be nil.
 	Memo *snapshot.Memo
 }
@@ -60,8 +60,8 @@ func (o Options) Confine(from files.Files, paths []string) files.Files {
 	})
 }
 
-// Charts are the settings with which charts are rendered.
-type Charts struct {
+// ChartOptions are the settings with which charts are rendered.
+type ChartOptions struct {
 	KubernetesVersion string
 	// Definitions are files and folders outside the input whose CRDs count as installed.
 	// They are read from DefinedIn, since they may be beyond the input's own boundary.
@@ -78,4 +78,4 @@ type Charts struct {
 }
 
 // HasValues reports whether the user has given any values.
-func (c Charts) HasValues() bool { return len(c.Values)+len(c.Set) > 0 }
+func (c ChartOptions) HasValues() bool { return len(c.Values)+len(c.Set) > 0 }

@@ -28,5 +28,5 @@ func (in *Input) Tree(folder string) ([]string, error) {
 	})
 }
 
-// Unomit lets Tree find a file that Omit has kept out of the listing.
-func (in *Input) Unomit(path string) { delete(in.omitted, in.Files.RealPath(path)) }
+// Include lets Tree find a file that Omit has kept out of the listing.
+func (in *Input) Include(path string) { delete(in.omitted, in.Files.RealPath(path)) }

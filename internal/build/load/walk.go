@@ -129,7 +129,7 @@ func (w *walk) skips(entry fs.DirEntry, path, real string) bool {
 		w.omitted[real] ||
 		w.excludesBelow(path, isFolder) ||
 		w.excludesBelow(joinPath(w.inWorkingFolder, path), isFolder) ||
-		files.IsLent(entry) ||
+		files.IsIgnoredEntry(entry) ||
 		w.isIgnored(path, isFolder)
 }
 

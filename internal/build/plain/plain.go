@@ -18,8 +18,8 @@ import (
 // The unit's name says whether it came from folders or only from named files. So a single file,
 // such as the output of kubectl get, is not paired with a repository's loose files alone.
 const (
-	walkedName = "plain files"
-	NamedName  = "named files"
+	walkedName     = "plain files"
+	NamedFilesUnit = "named files"
 )
 
 // Claim takes every file, and so must be asked last.
@@ -31,7 +31,7 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 		return nil, err
 	}
 	var built unit.Built
-	name := NamedName
+	name := NamedFilesUnit
 	for i, r := range outcomes {
 		switch {
 		case r.source != nil:
@@ -139,7 +139,7 @@ func recognizeWalked(input *load.Input, source *yamltext.Source) outcome {
 	found, sign := findObjects(source)
 	isForCluster := found && !isForTool(source.Text) && !isYTT(source)
 	switch {
-	case isForCluster && sign.IsOfManifest():
+	case isForCluster && sign.IsManifest():
 		return outcome{source: source}
 	case input.OwnOutput:
 		const consequence = "the output would lack the objects of this file"

@@ -29,7 +29,7 @@ var (
 // It is false for the other YAML and JSON of a repository, and for templates.
 func HoldsManifests(s *yamltext.Source) bool {
 	found, sign := findObjects(s)
-	return found && sign.IsOfManifest()
+	return found && sign.IsManifest()
 }
 
 // findObjects reports whether a file has objects, even broken ones, and whether it is a template of them.

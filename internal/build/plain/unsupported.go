@@ -20,13 +20,13 @@ func Unchecked(input *load.Input, units []*unit.Unit) (findings []finding.Findin
 			location := finding.LocationOf(release)
 			f := finding.New(finding.Unchecked, "what this entry of a helmfile deploys was not checked")
 			f = f.WithHelp("to check it: " + helmfileCommand(source) + " | slipway lint")
-			findings = append(findings, f.Lacking(location.String(), finding.RunHelmfile).In(location))
+			findings = append(findings, f.WithMissingInput(location.String(), finding.RunHelmfile).In(location))
 		}
 		if at, found := unclearAction(source); found {
 			const message = "the objects of this file were not checked: it is a template, or a value lacks its quotes"
 			const help = "put the value in quotes; or pipe what the template gives into slipway lint, and --exclude it"
 			f := finding.New(finding.Unchecked, message).WithHelp(help).In(finding.LocationOf(at))
-			findings = append(findings, f.Lacking(source.Name, finding.RunTemplates))
+			findings = append(findings, f.WithMissingInput(source.Name, finding.RunTemplates))
 		}
 	}
 	return findings

@@ -31,8 +31,8 @@ const (
 	Template
 )
 
-// IsOfManifest reports whether a file with this sign is a manifest, and so is judged as it is written.
-func (s Sign) IsOfManifest() bool { return s == None || s == ForgottenQuotes }
+// IsManifest reports whether a file with this sign is a manifest, and so is judged as it is written.
+func (s Sign) IsManifest() bool { return s == None || s == ForgottenQuotes }
 
 var (
 	// control matches what only a Go or a Jinja template has.
@@ -90,7 +90,7 @@ func SignOf(tree *yamltext.Tree) (sign Sign) {
 	document := tree.Document
 	hasActions := tree.Templated ||
 		tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()
-	in := documentContext{amongTemplates: IsAmongTemplates(document.Source.Name)}
+	in := documentContext{amongTemplates: IsTemplatePath(document.Source.Name)}
 	if !hasActions && hasAnsibleValue(tree.Root) {
 		return Template
 	}
@@ -109,8 +109,8 @@ func SignOf(tree *yamltext.Tree) (sign Sign) {
 	return sign
 }
 
-// IsAmongTemplates reports whether a path is one at which templates are kept.
-func IsAmongTemplates(path string) bool { return templatePath().MatchString(filepath.ToSlash(path)) }
+// IsTemplatePath reports whether a path is one at which templates are kept.
+func IsTemplatePath(path string) bool { return templatePath().MatchString(filepath.ToSlash(path)) }
 
 var ansibleValue = lazy.Regexp(
 	`^\{\{[^}\n]*(\|\s*(default\(|b64encode|to_(nice_)?(json|yaml))|\blookup\(|ansible_)[^\n]*$`)

@@ -35,15 +35,15 @@ type Built struct {
 	// Findings are the faults found while building. They include the reason for whatever is missing.
 	Findings []finding.Finding
 	Missing  Missing
-	// Placeholders means that a ${VAR} in the objects replaces a value that is unknown or secret.
-	Placeholders bool
+	// HasPlaceholders means that a ${VAR} in the objects replaces a value that is unknown or secret.
+	HasPlaceholders bool
 	// LacksValues means that a chart, rendered with only its defaults, has written empty values into deployers.
 	LacksValues bool
 	// LacksValuesFile means that a chart was rendered without one of its sources of values, which may enable objects.
 	LacksValuesFile bool
-	// StandIns find where the objects hold a stub for a random value or the time. Each may have to build again.
-	StandIns []func() []finding.Finding
-	Secret   SecretValues
+	// StubSearches find where the objects hold a stub for a random value or the time. Each may have to build again.
+	StubSearches []func() []finding.Finding
+	Secret       SecretValues
 	// Reviews are the checks that run only when linting. A Helm release has one even if it was not rendered.
 	Reviews []Review
 
@@ -53,8 +53,8 @@ type Built struct {
 	MayRead []string
 	// Inputs match the real paths of the files that go into the build. Only the language server calls them.
 	Inputs []func(real string) bool
-	// Wants lists the items that slipway pull must fetch for the build, whether or not they are cached already.
-	Wants []cache.Item
+	// RemoteItems lists the items that slipway pull must fetch for the build, whether or not they are cached already.
+	RemoteItems []cache.Item
 	// Postponed has the input texts of the parts whose build was put off by a load.Focus.
 	Postponed Texts
 	// Functions are the Slipway configurations that the kustomizations list, bases first.
@@ -63,9 +63,9 @@ type Built struct {
 	Calls []Call
 }
 
-// Mapped returns a build of one source. It copies the source, which may serve other builds too.
+// FromSource returns a build of one source. It copies the source, which may serve other builds too.
 // The source map is nil for a file as it was written.
-func Mapped(source *yamltext.Source, sourceMap SourceMap) Built {
+func FromSource(source *yamltext.Source, sourceMap SourceMap) Built {
 	own := *source
 	return Built{Sources: []*yamltext.Source{&own}, Maps: map[*yamltext.Source]SourceMap{&own: sourceMap}}
 }
@@ -84,16 +84,16 @@ func Merge(parts ...Built) Built {
 		all.Skipped = append(all.Skipped, part.Skipped...)
 		all.Findings = append(all.Findings, part.Findings...)
 		all.Missing = max(all.Missing, part.Missing)
-		all.Placeholders = all.Placeholders || part.Placeholders
+		all.HasPlaceholders = all.HasPlaceholders || part.HasPlaceholders
 		all.LacksValues = all.LacksValues || part.LacksValues
 		all.LacksValuesFile = all.LacksValuesFile || part.LacksValuesFile
-		all.StandIns = append(all.StandIns, part.StandIns...)
+		all.StubSearches = append(all.StubSearches, part.StubSearches...)
 		all.Secret.add(part.Secret)
 		all.Reviews = append(all.Reviews, part.Reviews...)
 		all.Reads = append(all.Reads, part.Reads...)
 		all.MayRead = append(all.MayRead, part.MayRead...)
 		all.Inputs = append(all.Inputs, part.Inputs...)
-		all.Wants = append(all.Wants, part.Wants...)
+		all.RemoteItems = append(all.RemoteItems, part.RemoteItems...)
 		all.Postponed = append(all.Postponed, part.Postponed...)
 		all.Functions = append(all.Functions, part.Functions...)
 		all.Calls = append(all.Calls, part.Calls...)
@@ -187,13 +187,13 @@ func (b Built) Objects() []*manifest.Object { return manifest.NewBatch(b.Sources
 // The reasons for its gaps get rules that cannot be turned off, so nobody gets an output that lacks objects.
 func (b Built) ForOutput() Built {
 	if b.Missing != TheBuild {
-		for _, search := range b.StandIns {
+		for _, search := range b.StubSearches {
 			if found := search(); found != nil {
 				b = Merge(b, Failed(found...))
 			}
 		}
 	}
-	hasFatalGap := b.Missing == SomeObjects && slices.ContainsFunc(b.Findings, finding.Finding.StopsOutput)
+	hasFatalGap := b.Missing == SomeObjects && slices.ContainsFunc(b.Findings, finding.Finding.BlocksOutput)
 	if b.Missing == TheBuild || hasFatalGap {
 		b = Merge(b.WithoutObjects(), Failed())
 	}

@@ -15,7 +15,7 @@ import (
 // fileWith is a build of one file as it was written, which has a ConfigMap of the file's name.
 func fileWith(name string) Built {
 	text := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + "}\n"
-	return Mapped(&yamltext.Source{Name: name, SortsAs: name, Text: []byte(text)}, nil)
+	return FromSource(&yamltext.Source{Name: name, SortsAs: name, Text: []byte(text)}, nil)
 }
 
 func namesOf(objects []*manifest.Object) string {
@@ -35,17 +35,17 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.Skipped = make([]func(*manifest.Object) bool, 1)
 	full.Findings = make([]finding.Finding, 1)
 	full.Missing = SomeObjects
-	full.Placeholders = true
+	full.HasPlaceholders = true
 	full.LacksValues = true
 	full.LacksValuesFile = true
 	full.AsksForKinds = true
-	full.StandIns = make([]func() []finding.Finding, 1)
+	full.StubSearches = make([]func() []finding.Finding, 1)
 	full.Secret = SecretValues{make([]CopySearch, 1), make([]InputSearch, 1), make([]*manifest.Object, 1)}
 	full.Reviews = make([]Review, 1)
 	full.Reads = []string{"a"}
 	full.MayRead = []string{"*"}
 	full.Inputs = []func(string) bool{nil}
-	full.Wants = make([]cache.Item, 1)
+	full.RemoteItems = make([]cache.Item, 1)
 	full.Postponed = make(Texts, 1)
 	full.Functions = make([]Function, 1)
 	full.Calls = make([]Call, 1)
@@ -102,7 +102,7 @@ func TestChartCRDsSurviveMergeAndTransform(t *testing.T) {
 
 func TestForOutput(t *testing.T) {
 	unchecked := finding.New(finding.Unchecked, "absent")
-	stopping := []finding.Finding{unchecked.Stopping(finding.KustomizeBuild, "")}
+	stopping := []finding.Finding{unchecked.BlockingOutput(finding.KustomizeBuild, "")}
 	stubs := func(found ...finding.Finding) []func() []finding.Finding {
 		return []func() []finding.Finding{func() []finding.Finding { return found }}
 	}
@@ -116,8 +116,8 @@ func TestForOutput(t *testing.T) {
 		"a failed build":        {Failed(stopping...), TheBuild, finding.KustomizeBuild},
 		"a gap that stops it":   {gap(stopping...), TheBuild, finding.KustomizeBuild},
 		"another gap":           {gap(unchecked), SomeObjects, finding.Unchecked},
-		"a stub that shows":     {Built{StandIns: stubs(stopping...)}, TheBuild, finding.KustomizeBuild},
-		"a stub that is unused": {Built{StandIns: stubs()}, Nothing, nil},
+		"a stub that shows":     {Built{StubSearches: stubs(stopping...)}, TheBuild, finding.KustomizeBuild},
+		"a stub that is unused": {Built{StubSearches: stubs()}, Nothing, nil},
 	}
 	for name, c := range cases {
 		got := Merge(fileWith("a"), c.added).ForOutput()

@@ -21,8 +21,8 @@ type Cluster struct {
 	Documents *manifest.Batch
 }
 
-// Together returns one cluster of the given units.
-func Together(units ...*Unit) *Cluster {
+// NewCluster returns one cluster of the given units.
+func NewCluster(units ...*Unit) *Cluster {
 	order := map[*yamltext.Source]int{}
 	for _, u := range units {
 		for _, source := range u.Sources {
@@ -45,7 +45,7 @@ func Clusters(units []*Unit) []*Cluster {
 		}
 		groups[i] = append(groups[i], u)
 	}
-	return parallel.Map(groups, func(group []*Unit) *Cluster { return Together(group...) })
+	return parallel.Map(groups, func(group []*Unit) *Cluster { return NewCluster(group...) })
 }
 
 // Owners maps each source to the unit that it belongs to.
@@ -82,8 +82,8 @@ func ReadsOf(units []*Unit) map[string]bool {
 	return isRead
 }
 
-// MayReadOf returns a function that reports whether a real path is in or below the MayRead of any of the units.
-func MayReadOf(units []*Unit) func(path string) bool {
+// MayReadMatcher returns a function that reports whether a real path is in or below the MayRead of any of the units.
+func MayReadMatcher(units []*Unit) func(path string) bool {
 	paths := files.PathSet{}
 	patterns := map[string]func(string) bool{}
 	for _, u := range units {
@@ -101,6 +101,6 @@ func MayReadOf(units []*Unit) func(path string) bool {
 				return true
 			}
 		}
-		return paths.Holds(path)
+		return paths.Contains(path)
 	}
 }

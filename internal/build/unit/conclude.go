@@ -17,17 +17,17 @@ var contextRules = []*finding.Rule{
 	finding.HelmRender,
 }
 
-// Concluded turns the findings of building the unit into the findings to report. Call it once all units are known.
-func (u *Unit) Concluded(findings []finding.Finding) []finding.Finding {
+// FinalFindings turns the findings of building the unit into the findings to report. Call it once all units are known.
+func (u *Unit) FinalFindings(findings []finding.Finding) []finding.Finding {
 	if u.Conclude != nil {
 		findings = u.Conclude(findings)
 	}
-	return u.Excused(findings)
+	return u.Downgrade(findings)
 }
 
-// Excused lowers the severity of some findings of reading or building the unit. If no cluster reaches the unit, the
+// Downgrade lowers the severity of some findings of reading or building the unit. If no cluster reaches the unit, the
 // findings that a cluster might resolve become unchecked. A duplicate key that Argo CD accepts becomes a warning.
-func (u *Unit) Excused(findings []finding.Finding) []finding.Finding {
+func (u *Unit) Downgrade(findings []finding.Finding) []finding.Finding {
 	if !u.Unreached && !u.Apply.ByArgoCD {
 		return findings
 	}
@@ -39,7 +39,7 @@ func (u *Unit) Excused(findings []finding.Finding) []finding.Finding {
 			revised[i] = f.WithRule(finding.Unchecked).
 				WithMessage("no cluster is known to deploy this, and it is incomplete: "+lack).
 				WithHelp(finding.DeployOrDelete.Help).
-				Lacking(cmp.Or(f.Location().File, u.Name), finding.DeployOrDelete)
+				WithMissingInput(cmp.Or(f.Location().File, u.Name), finding.DeployOrDelete)
 		}
 	}
 	return revised
@@ -63,7 +63,7 @@ func (u *Unit) missingContext(f finding.Finding) string {
 		return "it cannot be read until its variables are filled in"
 	case suggest.IsQuestion(f.Help()): // a near name shows a typo
 		return ""
-	case !f.HoldsAnywhere(), u.Deployer != nil && slices.Contains(contextRules, f.Rule()):
+	case !f.AppliesAnywhere(), u.Deployer != nil && slices.Contains(contextRules, f.Rule()):
 		return f.Message()
 	}
 	return ""

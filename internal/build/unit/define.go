@@ -20,27 +20,27 @@ type FileField struct {
 
 // Definer returns the locations that set the variable at a cursor.
 // It returns none unless the cursor is in one of its build's files, on a variable in that build's syntax.
-type Definer func(Use) []finding.Location
+type Definer func(VariableUse) []finding.Location
 
-// Use is a cursor position in a file, at which a variable may be used.
-type Use struct {
+// VariableUse is a cursor position in a file, at which a variable may be used.
+type VariableUse struct {
 	// File is a real path.
 	File string
-	// Beside is the real path of the kustomization in the file's folder, if nothing lists the file yet.
-	Beside   string
-	Document *yamltext.Document
+	// SiblingKustomization is the real path of the kustomization in the file's folder, if nothing lists the file yet.
+	SiblingKustomization string
+	Document             *yamltext.Document
 	// Root is what can be parsed of the document, and Steps lead from it to the cursor's field. Both may be nil.
 	Root  *yaml.Node
 	Steps []yamlnode.Step
-	// Number is the number of the cursor's line.
-	Number int
+	// LineNumber is the number of the cursor's line.
+	LineNumber int
 	// Line is the text of that line, and Offset counts its bytes before the cursor.
 	Line   string
 	Offset int
 }
 
-// Chain returns the name at the cursor, such as .Values.image.tag, if it is between a template's delimiters.
-func (u Use) Chain(opening, closing string) string {
+// DottedName returns the name at the cursor, such as .Values.image.tag, if it is between a template's delimiters.
+func (u VariableUse) DottedName(opening, closing string) string {
 	before := strings.TrimRightFunc(u.Line[:u.Offset], isNameChar)
 	if strings.LastIndex(before, opening) <= strings.LastIndex(before, closing) {
 		return ""
@@ -53,5 +53,5 @@ func isNameChar(c rune) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune("_-.$", c)
 }
 
-// Defining returns a build that has nothing but a Definer.
-func Defining(definer Definer) Built { return Built{Reviews: []Review{{Define: definer}}} }
+// FromDefiner returns a build that has nothing but a Definer.
+func FromDefiner(definer Definer) Built { return Built{Reviews: []Review{{Define: definer}}} }

@@ -29,8 +29,8 @@ type Call struct {
 	Input Built
 	// Output has the objects that the function returned.
 	Output Built
-	// Own is the configuration as written if the top kustomization lists it under transformers, or else nil.
-	Own *manifest.Object
+	// OriginalConfig is the configuration as written if the top kustomization lists it under transformers, or else nil.
+	OriginalConfig *manifest.Object
 	// IsLast means that only kustomize's own last steps follow, so the build's objects can serve as the output.
 	IsLast bool
 }

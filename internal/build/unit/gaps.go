@@ -25,16 +25,16 @@ func Failed(reasons ...finding.Finding) Built { return Built{Missing: TheBuild, 
 // and subject is the object with that text, or zero if the text is in no object.
 func NotPulled(item cache.Item, at finding.Location, subject finding.Subject) Built {
 	f := finding.New(finding.Unchecked, "%s is not in the cache", item)
-	f = f.WithHelp("run slipway pull on the same paths, which fetches it").Lacking(f.Message(), finding.Pull)
+	f = f.WithHelp("run slipway pull on the same paths, which fetches it").WithMissingInput(f.Message(), finding.Pull)
 	return Built{
-		Missing:  TheBuild,
-		Findings: []finding.Finding{f.In(at).About(subject)},
-		Wants:    []cache.Item{item},
+		Missing:     TheBuild,
+		Findings:    []finding.Finding{f.In(at).About(subject)},
+		RemoteItems: []cache.Item{item},
 	}
 }
 
 // Pulled records that a build is made from an item of the cache.
-func Pulled(item cache.Item) Built { return Built{Wants: []cache.Item{item}} }
+func Pulled(item cache.Item) Built { return Built{RemoteItems: []cache.Item{item}} }
 
 // NotRead returns the unchecked finding for a path outside the read boundary, which the user's own tool would read.
 func NotRead(what string, refusal *files.OutsideError) finding.Finding {
@@ -42,7 +42,7 @@ func NotRead(what string, refusal *files.OutsideError) finding.Finding {
 	if refusal.InGit {
 		return f
 	}
-	return f.Lacking(refusal.Path, finding.AllowReading)
+	return f.WithMissingInput(refusal.Path, finding.AllowReading)
 }
 
 // NotInSource returns the finding for a path outside the read boundary that Flux or Argo CD is asked to read.

@@ -20,8 +20,8 @@ func (t Texts) HasWord(word string) bool {
 	return slices.ContainsFunc(t, func(text []byte) bool { return yamltext.HasWord(text, word) })
 }
 
-// Contain reports whether any of the texts contains the substring.
-func (t Texts) Contain(part string) bool {
+// Contains reports whether any of the texts contains the substring.
+func (t Texts) Contains(part string) bool {
 	return slices.ContainsFunc(t, func(text []byte) bool { return bytes.Contains(text, []byte(part)) })
 }
 
@@ -58,8 +58,8 @@ func (u *Unit) MayHave(kind schema.GroupKind) bool {
 	return u.Postponed.mayProduce(kind) || len(u.Documents().Find(kind)) > 0
 }
 
-// FinishedBy returns the postponed unit with the function that builds it in full.
-func (u *Unit) FinishedBy(build func() (*Unit, error)) *Unit {
+// WithFinisher returns the postponed unit with the function that builds it in full.
+func (u *Unit) WithFinisher(build func() (*Unit, error)) *Unit {
 	return &Unit{Built: u.Built, Placement: u.Placement, finish: sync.OnceValues(build)}
 }
 

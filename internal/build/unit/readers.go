@@ -11,9 +11,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Reading lists the units that are built from a file, and the units whose deployer is written in that file, whole or
+// ReadersOf lists the units that are built from a file, and the units whose deployer is written in that file, whole or
 // in part. It leaves out their descendants, so a file that a root merely lists does not belong to the whole cluster.
-func Reading(units []*Unit, from files.Files, real string) (reading []*Unit) {
+func ReadersOf(units []*Unit, from files.Files, real string) (reading []*Unit) {
 	isReader := map[*Unit]bool{}
 	for i, reads := range parallel.Map(units, func(u *Unit) bool { return u.IsBuiltFrom(real) }) {
 		isReader[units[i]] = reads

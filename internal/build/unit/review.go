@@ -59,8 +59,8 @@ type UnreadValue struct {
 
 // ChangingField is a field of a release's object that differs from one rendering to the next.
 type ChangingField struct {
-	Kind  string
-	Route yamlnode.Path
+	Kind string
+	Path yamlnode.Path
 	// Text is what the field holds in the build.
 	Text string
 	// Finding may be slow.
@@ -104,9 +104,9 @@ func (r *reviewRun) run() {
 	}
 }
 
-// Reviewed runs the reviews of a run's units, and returns the findings of each unit.
+// RunReviews runs the reviews of a run's units, and returns the findings of each unit.
 // A value that several builds share is reported only if none of them reads it.
-func Reviewed(ctx context.Context, units []*Unit) ([][]finding.Finding, error) {
+func RunReviews(ctx context.Context, units []*Unit) ([][]finding.Finding, error) {
 	var all []*reviewRun
 	for i, u := range units {
 		for _, review := range u.Reviews {

@@ -15,14 +15,14 @@ type SecretValues struct {
 	CopySearches []CopySearch
 	// InputSearches find the values that the build was given and puts into Secrets.
 	InputSearches []InputSearch
-	// Holders are the objects besides the deployer that the given values are written in, such as ConfigMaps.
-	Holders []*manifest.Object
+	// ValueObjects are the objects besides the deployer that the given values are written in, such as ConfigMaps.
+	ValueObjects []*manifest.Object
 }
 
 func (v *SecretValues) add(more SecretValues) {
 	v.CopySearches = append(v.CopySearches, more.CopySearches...)
 	v.InputSearches = append(v.InputSearches, more.InputSearches...)
-	v.Holders = append(v.Holders, more.Holders...)
+	v.ValueObjects = append(v.ValueObjects, more.ValueObjects...)
 }
 
 // The searches take time, so they run only once there is something to show.
@@ -73,8 +73,8 @@ type Secrets struct {
 	providedBy lazy.Map[ObjectName, *secret.Set]
 }
 
-// SecretsOf returns the Secrets of a run's units. It does no work until a set is asked for.
-func SecretsOf(units []*Unit) *Secrets {
+// NewSecrets returns the Secrets of a run's units. It does no work until a set is asked for.
+func NewSecrets(units []*Unit) *Secrets {
 	return &Secrets{
 		receivers: sync.OnceValue(func() map[ObjectName][]*Unit { return receiversAmong(units) }),
 		all:       sync.OnceValue(func() *secret.Set { return allSecretsOf(units) }),
@@ -100,11 +100,11 @@ func (u *Unit) providers() []*manifest.Object {
 	if u.Deployer == nil {
 		return nil
 	}
-	return append([]*manifest.Object{u.Deployer}, u.Secret.Holders...)
+	return append([]*manifest.Object{u.Deployer}, u.Secret.ValueObjects...)
 }
 
-// Givers returns the objects that any of the units takes its settings or values from.
-func Givers(units []*Unit) map[ObjectName]bool {
+// Providers returns the objects that any of the units takes its settings or values from.
+func Providers(units []*Unit) map[ObjectName]bool {
 	providers := map[ObjectName]bool{}
 	for provider := range receiversAmong(units) {
 		providers[provider] = true
@@ -117,13 +117,13 @@ func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
 	return s.passwords.Get(u, func(u *Unit) *secret.Set { return secret.Passwords(u.Documents().Documents) })
 }
 
-// GivenTo returns the values that a unit is given and puts into Secrets.
-func (s *Secrets) GivenTo(u *Unit) *secret.Set {
+// ProvidedTo returns the values that a unit is given and puts into Secrets.
+func (s *Secrets) ProvidedTo(u *Unit) *secret.Set {
 	return s.providedTo.Get(u, func(u *Unit) *secret.Set { return secret.NewSet(u.secretInputs()) })
 }
 
-// GivenBy returns the values that an object, such as a HelmRelease, provides to units that put them into Secrets.
-func (s *Secrets) GivenBy(provider ObjectName) *secret.Set {
+// ProvidedBy returns the values that an object, such as a HelmRelease, provides to units that put them into Secrets.
+func (s *Secrets) ProvidedBy(provider ObjectName) *secret.Set {
 	receivers := s.receivers()[provider]
 	if receivers == nil {
 		return &secret.Set{}
@@ -141,7 +141,7 @@ func (s *Secrets) GivenBy(provider ObjectName) *secret.Set {
 func (s *Secrets) All() *secret.Set { return s.all() }
 
 func allSecretsOf(units []*Unit) *secret.Set {
-	all := secret.Passwords(Together(units...).Documents.Documents)
+	all := secret.Passwords(NewCluster(units...).Documents.Documents)
 	for _, u := range units {
 		all.Add(u.secretInputs()...)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
 
-// State is one state of an object that is to be shown.
-type State struct {
+// ObjectState is one state of an object that is to be shown.
+type ObjectState struct {
 	Unit   *Unit
 	Object *manifest.Object
 	// Root is the object's node, or a changed copy of it.
@@ -20,19 +20,19 @@ type State struct {
 
 // HiderOf returns a Hider for everything in an object that must not be shown.
 // A plan has two states of an object, and each hides the other's secrets too.
-func (s *Secrets) HiderOf(states ...State) *secret.Hider {
+func (s *Secrets) HiderOf(states ...ObjectState) *secret.Hider {
 	var masker secret.Masker
 	var trees []secret.Tree
 	for _, state := range states {
-		masker = append(masker, s.In(state.Unit)...)
-		masker = append(masker, s.GivenBy(ObjectName{state.Object.Kind, state.Object.Name()}))
+		masker = append(masker, s.HiddenIn(state.Unit)...)
+		masker = append(masker, s.ProvidedBy(ObjectName{state.Object.Kind, state.Object.Name()}))
 		trees = append(trees, secret.Tree{Root: state.Root, Document: state.Object.Tree})
 	}
 	return secret.NewHider(masker, trees...)
 }
 
-// In returns the values that are hidden in all of a unit's objects.
-func (s *Secrets) In(u *Unit) secret.Masker { return append(s.CopiesIn(u), s.PasswordsOf(u)) }
+// HiddenIn returns the values that are hidden in all of a unit's objects.
+func (s *Secrets) HiddenIn(u *Unit) secret.Masker { return append(s.CopiesIn(u), s.PasswordsOf(u)) }
 
 // CopiesIn returns the values that builds may have copied from Secrets into a unit's objects, even into their names.
 func (s *Secrets) CopiesIn(u *Unit) secret.Masker {
@@ -62,7 +62,7 @@ func (s *Secrets) InheritedBy(u *Unit) *secret.Set {
 					continue
 				}
 				for _, value := range s.secretsWithin(owner, provider) {
-					inherited.Add(secret.Cases(value)...)
+					inherited.Add(secret.CaseVariants(value)...)
 				}
 				if !slices.Contains(units, owner) {
 					units = append(units, owner)
@@ -87,7 +87,7 @@ func (s *Secrets) secretsWithin(owner *Unit, provider *manifest.Object) (values 
 			}
 		}
 		for _, match := range passwords.Find(field.Text) {
-			if !secret.MayBeChance(match.Value) { // the next build knows better where an ordinary word goes
+			if !secret.MayBeCoincidence(match.Value) { // the next build knows better where an ordinary word goes
 				values = append(values, match.Value)
 			}
 		}

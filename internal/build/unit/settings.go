@@ -19,8 +19,8 @@ type Setting struct {
 	Unused func(others []*Unit) finding.Finding
 }
 
-// ReviewOf returns a build with only a review, which reports each of the settings that affects no build at all.
-func ReviewOf(from files.Files, settings func() []Setting) Built {
+// ReviewSettings returns a build with only a review, which reports each of the settings that affects no build at all.
+func ReviewSettings(from files.Files, settings func() []Setting) Built {
 	r := &settingsReader{from: from, all: sync.OnceValue(settings)}
 	return Built{Reviews: []Review{{Reader: r}}}
 }

@@ -48,7 +48,7 @@ func FieldOf(f finding.Finding, parsed *manifest.Parsed) Field {
 		at.Object = parsed.ObjectAt(location.Object)
 	}
 	if at.Object != nil {
-		at.Steps = at.Object.Index.Take(location.Path, at.Object.Node)
+		at.Steps = at.Object.Index.Steps(location.Path, at.Object.Node)
 	}
 	return at
 }

@@ -27,13 +27,13 @@ func (t Task) Run() (*Unit, error) {
 	built, err := t.Build()
 	u := &Unit{Placement: t.Placement, Built: built}
 	if built.IsPostponed() {
-		u = u.FinishedBy(Task{Placement: t.Placement, Build: t.Finish}.Run)
+		u = u.WithFinisher(Task{Placement: t.Placement, Build: t.Finish}.Run)
 	}
 	return u, err
 }
 
-// Guarded wraps a build so that a panic becomes a finding at a location, and the other units are still judged.
-func Guarded(name string, location func() finding.Location, build func() (Built, error)) func() (Built, error) {
+// RecoverPanics wraps a build so that a panic becomes a finding at a location, and the other units are still judged.
+func RecoverPanics(name string, location func() finding.Location, build func() (Built, error)) func() (Built, error) {
 	return func() (built Built, err error) {
 		defer func() {
 			cause := recover()

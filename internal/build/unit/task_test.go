@@ -14,7 +14,7 @@ func TestAGuardedPanicIsAFindingThatQuotesNoValue(t *testing.T) {
 		"was not checked": func() (Built, error) { panic("hunter2") },
 	} {
 		locate := func() finding.Location { return finding.Location{File: "a.yaml"} }
-		built, err := Guarded("shop", locate, build)()
+		built, err := RecoverPanics("shop", locate, build)()
 		if err != nil || built.Missing != TheBuild || len(built.Findings) != 1 {
 			t.Fatalf("got %+v, %v", built, err)
 		}

@@ -42,10 +42,10 @@ func Unavailable(err error, display func(path string) string) (_ finding.Finding
 	}
 	path := display(refusal.Path)
 	f := finding.New(finding.Unchecked, "%s %s", path, refusal.Cause.Reason).WithHelp(refusal.Cause.Help)
-	return f.Lacking(path, remedies[refusal.Cause]).In(finding.Location{File: path}), true
+	return f.WithMissingInput(path, remedies[refusal.Cause]).In(finding.Location{File: path}), true
 }
 
 // IsUnavailable reports whether a finding came from Unavailable.
 func IsUnavailable(f finding.Finding) bool {
-	return slices.Contains(slices.Collect(maps.Values(remedies)), f.Lack().Remedy)
+	return slices.Contains(slices.Collect(maps.Values(remedies)), f.MissingInput().Remedy)
 }

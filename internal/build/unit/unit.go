@@ -29,14 +29,14 @@ type Placement struct {
 	Name string
 	// Folder is the real path of a kustomization or chart that was found in the input. It is empty for other units.
 	Folder string
-	// IsPart means that the unit is a base or a component, so an overlay outside the input may add objects to it.
-	IsPart bool
-	// IsSwitchedOff means that the kustomization entry which led to the unit is commented out.
-	IsSwitchedOff bool
+	// IsPartial means that the unit is a base or a component, so an overlay outside the input may add objects to it.
+	IsPartial bool
+	// IsCommentedOut means that the kustomization entry which led to the unit is commented out.
+	IsCommentedOut bool
 	// IsChart means that Folder holds a chart.
 	IsChart bool
-	// IsEnvironment means that the unit is a chart with the values of a values-NAME.yaml in its folder.
-	IsEnvironment bool
+	// HasEnvironmentValues means that the unit is a chart with the values of a values-NAME.yaml in its folder.
+	HasEnvironmentValues bool
 	// HasTestValues means that the unit is a chart with the values of a file in its ci folder.
 	HasTestValues bool
 	// Undeployed means that nothing applies the unit. Its objects may be patches, and are part of no plan.
@@ -48,9 +48,9 @@ type Placement struct {
 	// IsSynced reports whether a FluxInstance outside the unit's cluster may create the named Flux source or
 	// Kustomization. It may be nil.
 	IsSynced func(kind, namespace, name string) bool
-	// IsSetUp reports whether a helmfile, a script or the like creates the named object
+	// IsBootstrapped reports whether a helmfile, a script or the like creates the named object
 	// before any controller runs. It may be nil.
-	IsSetUp func(kind, name string) bool
+	IsBootstrapped func(kind, name string) bool
 
 	// Cluster names the cluster that the unit shares with others. If it is empty, the unit is judged alone.
 	Cluster string
@@ -61,7 +61,7 @@ type Placement struct {
 	// Namespace is the default for objects without one. If it is empty, the user's setting applies.
 	Namespace string
 	// Apply is how the objects reach the server, as far as that is known.
-	Apply Applying
+	Apply ApplyOptions
 	// Conclude revises the findings of the build once the whole cluster is known. It may be nil.
 	Conclude func([]finding.Finding) []finding.Finding
 	// FileFields lists the fields of the Deployer that name files, for an editor. It may be nil.
@@ -82,8 +82,8 @@ func (order Order) Of(source *yamltext.Source) int {
 	return order(source.SortsAs)
 }
 
-// Applying describes how objects are sent to the API server.
-type Applying struct {
+// ApplyOptions describes how objects are sent to the API server.
+type ApplyOptions struct {
 	Mode ApplyMode
 	// Recreates means that an object which cannot be updated is deleted and created again.
 	Recreates bool
@@ -111,10 +111,10 @@ func (u *Unit) Documents() *manifest.Batch {
 	return u.documents
 }
 
-// IsOpen reports whether a value in the unit is encrypted, or has a variable that may yet be filled in.
+// IsUnresolved reports whether a value in the unit is encrypted, or has a variable that may yet be filled in.
 // A ${VAR} is ordinary text if a Kustomization built the unit and knew the values of all variables.
-func (u *Unit) IsOpen(text string) bool {
-	mayBeFilled := u.Placeholders || u.Missing == TheBuild || u.Parent == nil
+func (u *Unit) IsUnresolved(text string) bool {
+	mayBeFilled := u.HasPlaceholders || u.Missing == TheBuild || u.Parent == nil
 	return placeholder.In(text, placeholder.Encrypted) || mayBeFilled && placeholder.In(text, placeholder.Variable)
 }
 
@@ -126,10 +126,10 @@ func (u *Unit) Root() *Unit {
 	return u
 }
 
-// RestsOnDefaults reports whether the unit or one of its ancestors is a chart that lacks values.
+// DependsOnMissingValues reports whether the unit or one of its ancestors is a chart that lacks values.
 // Whatever such a chart deploys lacks them too.
-func (u *Unit) RestsOnDefaults() bool {
-	return u != nil && (u.LacksValues || u.Parent.RestsOnDefaults())
+func (u *Unit) DependsOnMissingValues() bool {
+	return u != nil && (u.LacksValues || u.Parent.DependsOnMissingValues())
 }
 
 // Drop removes the sources that turn out to belong to another unit.

@@ -25,9 +25,9 @@ func Read(
 	return input, units, err
 }
 
-// ReadWhole is like Read, but fails unless every object is readable, since verdicts would be wrong without it.
-func ReadWhole(ctx context.Context, from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
-	options.Unfollowed = true
+// ReadComplete is like Read, but fails unless every object is readable, since verdicts would be wrong without it.
+func ReadComplete(ctx context.Context, from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
+	options.NoFollow = true
 	input, units, err := Read(ctx, from, paths, options)
 	if input == nil || err != nil {
 		return nil, err
@@ -39,5 +39,5 @@ func ReadWhole(ctx context.Context, from files.Files, paths []string, options lo
 			return nil, fmt.Errorf("%s:%d: %s", at.File, max(1, at.Span.Line), cause)
 		}
 	}
-	return units, input.CheckWhole()
+	return units, input.CheckComplete()
 }

@@ -7,15 +7,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/argocd"
-	"github.com/slipway-krm/slipway/internal/build/aside"
+	"github.com/slipway-krm/slipway/internal/build/bootstrap"
 	"github.com/slipway-krm/slipway/internal/build/flux"
 	"github.com/slipway-krm/slipway/internal/build/fluxoperator"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/nonmanifest"
 	"github.com/slipway-krm/slipway/internal/build/plain"
-	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
@@ -30,13 +30,13 @@ var builders = []builder{
 	plain.Claim,
 }
 
-// followers build what the objects of other units name.
-var followers = slices.Concat(flux.Followers, fluxoperator.Followers, argocd.Followers)
+// controllers build what the objects of other units name.
+var controllers = slices.Concat(flux.Controllers, fluxoperator.Controllers, argocd.Controllers)
 
 // Build makes the units of an input. Their order depends on the input alone.
 func Build(input *load.Input) ([]*unit.Unit, error) {
-	if !input.OwnOutput && !input.Unfollowed {
-		aside.Mark(input)
+	if !input.OwnOutput && !input.NoFollow {
+		nonmanifest.Mark(input)
 	}
 	tasks, err := claim(input, builders...)
 	if err != nil {
@@ -45,23 +45,23 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	for i, task := range tasks {
 		tasks[i].Build = wrapBuild(input, task)
 	}
-	if input.OwnOutput || input.Unfollowed {
+	if input.OwnOutput || input.NoFollow {
 		return Run(input, tasks)
 	}
-	units, err := gitops.Follow(input, followers, tasks)
+	units, err := gitops.Follow(input, controllers, tasks)
 	if err != nil {
 		return nil, err
 	}
 	units = setAsideUnlisted(input, units)
 	isSynced := func(kind, namespace, name string) bool {
-		_, exists := syncs.Find(input, kind, namespace, name)
+		_, exists := bootstrap.Find(input, kind, namespace, name)
 		return exists
 	}
-	isSetUp := func(kind, name string) bool { return syncs.IsSetUp(input, kind, name) }
+	isSetUp := func(kind, name string) bool { return bootstrap.IsBootstrapped(input, kind, name) }
 	for _, u := range units {
-		u.Findings = u.Concluded(u.Findings)
+		u.Findings = u.FinalFindings(u.Findings)
 		u.IsSynced = isSynced
-		u.IsSetUp = isSetUp
+		u.IsBootstrapped = isSetUp
 	}
 	return inOrderOf(input, units), nil
 }
@@ -69,8 +69,8 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 // wrapBuild returns a task's build, adapted for an editor or for printing if the input asks for that.
 func wrapBuild(input *load.Input, task unit.Task) func() (unit.Built, error) {
 	build := task.Build
-	if input.IsEdited {
-		build = unit.Guarded(task.Name, func() finding.Location { return finding.Location{} }, build)
+	if input.ForEditor {
+		build = unit.RecoverPanics(task.Name, func() finding.Location { return finding.Location{} }, build)
 	}
 	if !input.OwnOutput {
 		return build
@@ -121,7 +121,7 @@ func Finish(input *load.Input, units []*unit.Unit) ([]*unit.Unit, error) {
 	for i, u := range units {
 		if finished[i] != u { // keep the placement, of which more is known than when the unit was postponed
 			finished[i] = &unit.Unit{Built: finished[i].Built, Placement: u.Placement}
-			finished[i].Findings = u.Concluded(finished[i].Findings)
+			finished[i].Findings = u.FinalFindings(finished[i].Findings)
 		}
 	}
 	return finished, nil
@@ -138,7 +138,7 @@ func inOrderOf(input *load.Input, units []*unit.Unit) []*unit.Unit {
 func Unchecked(input *load.Input, units []*unit.Unit) []finding.Finding {
 	findings := slices.Concat(
 		plain.Unchecked(input, units),
-		gitops.Unfollowed(input, followers, units),
+		gitops.Unfollowed(input, controllers, units),
 		OffDisk(input),
 	)
 	if input.IndexErr != nil {
@@ -162,11 +162,11 @@ func OffDisk(input *load.Input) []finding.Finding {
 	case input.OwnOutput:
 		rule = finding.LeftOut
 	}
-	f := finding.New(rule, message, input.Some(input.OffDisk))
+	f := finding.New(rule, message, input.DisplayPaths(input.OffDisk))
 	return []finding.Finding{f.WithHelp(files.OutsideSparseCheckout.Help)}
 }
 
-// PathsOf lists the fields of a deployer that name files, whichever follower handles its kind.
+// PathsOf lists the fields of a deployer that name files, whichever controller handles its kind.
 func PathsOf(input *load.Input, deployer gitops.Object, others []*unit.Unit) []unit.FileField {
-	return gitops.PathsOf(input, followers, deployer, others)
+	return gitops.PathsOf(input, controllers, deployer, others)
 }

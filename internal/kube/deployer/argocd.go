@@ -61,9 +61,9 @@ func (d ArgoDestination) IsLocal() bool {
 	return d.Name == ArgoLocalName || strings.HasPrefix(d.Server, ArgoLocalServer)
 }
 
-// ArgoRuleCovers reports whether an entry of ignoreDifferences matches an object.
+// ArgoRuleMatches reports whether an entry of ignoreDifferences matches an object.
 // An object without a namespace counts as being in the given one, the Application's destination.
-func ArgoRuleCovers(rule *yaml.Node, o *manifest.Object, namespace string) bool {
+func ArgoRuleMatches(rule *yaml.Node, o *manifest.Object, namespace string) bool {
 	matches := func(key, text string) bool {
 		isMatch, _ := path.Match(yamlnode.TextAt(rule, key), text) // a bad pattern matches nothing
 		return isMatch

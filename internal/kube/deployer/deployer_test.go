@@ -73,7 +73,7 @@ func TestArgoSources(t *testing.T) {
 }
 
 func TestIgnoreDifferencesEntry(t *testing.T) {
-	object := manifest.Elsewhere(parse("{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop}}"), nil)
+	object := manifest.NewDetached(parse("{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop}}"), nil)
 	for rule, want := range map[string]bool{
 		"{group: apps, kind: Deployment}":                 true,
 		"{group: '*', kind: 'Dep*', namespace: prod}":     true,
@@ -81,7 +81,7 @@ func TestIgnoreDifferencesEntry(t *testing.T) {
 		"{group: apps, kind: Deployment, name: 'sh*'}":    false,
 		"{group: apps, kind: Deployment, namespace: dev}": false,
 	} {
-		if got := ArgoRuleCovers(parse(rule), object, "prod"); got != want {
+		if got := ArgoRuleMatches(parse(rule), object, "prod"); got != want {
 			t.Errorf("%s: got %v, want %v", rule, got, want)
 		}
 	}

@@ -13,9 +13,9 @@ import (
 // FluxPrefix starts the labels and annotations with which an object tells a Flux Kustomization how to treat it.
 const FluxPrefix = "kustomize.toolkit.fluxcd.io/"
 
-// TellsFlux reports whether an object has an annotation or a label with the given value.
+// HasFluxSetting reports whether an object has an annotation or a label with the given value.
 // Flux reads both, and ignores the case of the value.
-func TellsFlux(object *yaml.Node, key, value string) bool {
+func HasFluxSetting(object *yaml.Node, key, value string) bool {
 	has := func(field string) bool {
 		return strings.EqualFold(yamlnode.TextAt(object, "metadata", field, key), value)
 	}
@@ -24,7 +24,8 @@ func TellsFlux(object *yaml.Node, key, value string) bool {
 
 // IsIgnoredByFlux reports whether an object tells a Kustomization neither to apply it nor to prune it.
 func IsIgnoredByFlux(object *yaml.Node) bool {
-	return TellsFlux(object, FluxPrefix+"ssa", "ignore") || TellsFlux(object, FluxPrefix+"reconcile", "disabled")
+	return HasFluxSetting(object, FluxPrefix+"ssa", "ignore") ||
+		HasFluxSetting(object, FluxPrefix+"reconcile", "disabled")
 }
 
 // SubstituteKey is the label or annotation with which an object opts out of Flux's variables.

@@ -45,7 +45,7 @@ type Finding struct {
 	policy        string
 	location      NodeLocation
 	fix           Fix
-	lack          Lack
+	lack          MissingInput
 	isCounted     bool
 	inOutput      *outputError
 	needsContext  bool
@@ -163,14 +163,15 @@ func (f Finding) Moved(move func(Location) Location) Finding {
 	return f
 }
 
-// Repeating records where the first occurrence is, for a finding about a duplicate. Only an editor calls first.
-func (f Finding) Repeating(first func() Location) Finding {
+// WithFirstOccurrence records where the first occurrence is, for a finding about a duplicate.
+// Only an editor calls first.
+func (f Finding) WithFirstOccurrence(first func() Location) Finding {
 	f.first = first
 	return f
 }
 
-// First returns the function that was given to Repeating, or nil.
-func (f Finding) First() func() Location { return f.first }
+// FirstOccurrence returns the function that was given to Repeating, or nil.
+func (f Finding) FirstOccurrence() func() Location { return f.first }
 
 // OnSecret marks the finding's line as one that must not be shown.
 func (f Finding) OnSecret() Finding {
@@ -178,15 +179,15 @@ func (f Finding) OnSecret() Finding {
 	return f
 }
 
-// InContext marks a finding that may not apply where the file is meant to be used.
+// DependingOnContext marks a finding that may not apply where the file is meant to be used.
 // For example, a folder that was moved may lack a base that it finds at its original path.
-func (f Finding) InContext() Finding {
+func (f Finding) DependingOnContext() Finding {
 	f.needsContext = true
 	return f
 }
 
-// HoldsAnywhere reports whether the finding applies wherever the file is used. It is false after InContext.
-func (f Finding) HoldsAnywhere() bool { return !f.needsContext }
+// AppliesAnywhere reports whether the finding applies wherever the file is used. It is false after DependingOnContext.
+func (f Finding) AppliesAnywhere() bool { return !f.needsContext }
 
 // Errors lists the findings whose rules are errors by default.
 func Errors(findings []Finding) (errors []Finding) {

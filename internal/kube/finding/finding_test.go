@@ -21,17 +21,17 @@ func TestRulePatterns(t *testing.T) {
 		{"schema/*", false},
 		{"[", false},
 	} {
-		if got := Covers(c.pattern, Syntax.Name); got != c.want {
+		if got := MatchesRule(c.pattern, Syntax.Name); got != c.want {
 			t.Errorf("%q: got %v, want %v", c.pattern, got, c.want)
 		}
 	}
-	if got, want := Patterns(" a/b,c/*\n d, "), []string{"a/b", "c/*", "d"}; !slices.Equal(got, want) {
+	if got, want := SplitPatterns(" a/b,c/*\n d, "), []string{"a/b", "c/*", "d"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestForOutput(t *testing.T) {
-	f := New(Unchecked, "not in the cache").WithHelp("pull it").Lacking("shop", Pull)
+	f := New(Unchecked, "not in the cache").WithHelp("pull it").WithMissingInput("shop", Pull)
 	for _, c := range []struct {
 		name    string
 		finding Finding
@@ -40,20 +40,20 @@ func TestForOutput(t *testing.T) {
 		remedy  *Remedy
 	}{
 		{"not marked", f, Unchecked, "pull it", Pull},
-		{"marked", f.Stopping(RenderFailed, ""), RenderFailed, "pull it", Pull},
-		{"marked with help", f.Stopping(RenderFailed, "exclude it"), RenderFailed, "exclude it", nil},
+		{"marked", f.BlockingOutput(RenderFailed, ""), RenderFailed, "pull it", Pull},
+		{"marked with help", f.BlockingOutput(RenderFailed, "exclude it"), RenderFailed, "exclude it", nil},
 	} {
 		got := c.finding.ForOutput()
-		if got.Rule() != c.rule || got.Help() != c.help || got.Lack().Remedy != c.remedy {
-			t.Errorf("%s: got %s, %q and %v", c.name, got.Rule().Name, got.Help(), got.Lack().Remedy)
+		if got.Rule() != c.rule || got.Help() != c.help || got.MissingInput().Remedy != c.remedy {
+			t.Errorf("%s: got %s, %q and %v", c.name, got.Rule().Name, got.Help(), got.MissingInput().Remedy)
 		}
 	}
 }
 
 func TestLocationMovesToTheIncludingEntry(t *testing.T) {
-	pulled := Location{File: "cache/a.yaml", Exact: true, SecretWords: []string{"pip"}}.Noting("patched")
-	entry := Location{File: "kustomization.yaml", Exact: true}.Noting("deployed")
-	got := pulled.BroughtInBy(entry, "in cache/a.yaml")
+	pulled := Location{File: "cache/a.yaml", Exact: true, SecretWords: []string{"pip"}}.WithNote("patched")
+	entry := Location{File: "kustomization.yaml", Exact: true}.WithNote("deployed")
+	got := pulled.IncludedBy(entry, "in cache/a.yaml")
 	if got.File != entry.File || got.Exact || !slices.Equal(got.SecretWords, pulled.SecretWords) {
 		t.Errorf("got %#v", got)
 	}
@@ -63,7 +63,7 @@ func TestLocationMovesToTheIncludingEntry(t *testing.T) {
 }
 
 func TestMovedAlsoMovesTheNotes(t *testing.T) {
-	original := Location{File: "a.yaml"}.Noting("here")
+	original := Location{File: "a.yaml"}.WithNote("here")
 	moved := original.Moved(func(l Location) Location {
 		l.File = "base/" + l.File
 		return l

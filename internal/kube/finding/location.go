@@ -30,17 +30,17 @@ type Location struct {
 	// Templates lists the lines of a chart's templates that write the field, or include a template that does.
 	Templates []yamltext.Span
 
-	// StandsFor is set if the mistake is in pulled or generated text, and this location only includes that text.
+	// ProxyFor is set if the mistake is in pulled or generated text, and this location only includes that text.
 	// It names the text, so that several such findings on one line stay distinct.
-	StandsFor string
-	// Twin is the same location in the work tree, if the text comes from another git ref
+	ProxyFor string
+	// WorkTreeCopy is the same location in the work tree, if the text comes from another git ref
 	// and the file is identical in both.
-	Twin *Location
+	WorkTreeCopy *Location
 	// Key is where the field's key is written, if this location has only the value.
 	Key *Location
-	// Quiet hides findings that the user cannot act on, as in a pulled chart.
+	// QuietUpTo hides findings that the user cannot act on, as in a pulled chart.
 	// Warning hides the warnings at this location, and Error hides the errors too.
-	Quiet Severity
+	QuietUpTo Severity
 	// Revise turns a finding here into an unchecked one if it depends on something that the builder had to assume.
 	// It returns any other finding unchanged. It may be nil.
 	Revise func(Finding) Finding
@@ -63,8 +63,8 @@ func (l Location) FileRange() FileRange {
 
 // InWorkTree returns the location's copy in the work tree if it has one, and otherwise the location itself.
 func (l Location) InWorkTree() Location {
-	if l.Twin != nil {
-		return *l.Twin
+	if l.WorkTreeCopy != nil {
+		return *l.WorkTreeCopy
 	}
 	return l
 }
@@ -77,26 +77,26 @@ func (l Location) OfKey() Location {
 	return l
 }
 
-// StandingFor marks the user's text as a proxy for pulled text, which the user cannot change.
+// AsProxyFor marks the user's text as a proxy for pulled text, which the user cannot change.
 // The name distinguishes that text from other pulled text, and the note tells the reader where it is.
-func (l Location) StandingFor(name, note string) Location {
+func (l Location) AsProxyFor(name, note string) Location {
 	l.Exact = false
-	l.StandsFor = name
-	return l.Noting(note)
+	l.ProxyFor = name
+	return l.WithNote(note)
 }
 
-// BroughtInBy moves a location in a file that the user cannot change to the user's entry that includes the file.
+// IncludedBy moves a location in a file that the user cannot change to the user's entry that includes the file.
 // The note tells the reader where the location was.
-func (l Location) BroughtInBy(entry Location, note string) Location {
+func (l Location) IncludedBy(entry Location, note string) Location {
 	entry.Exact = false
 	entry.TextFile = ""
 	entry.Key = nil
-	entry.Twin = nil
-	entry.StandsFor += note
+	entry.WorkTreeCopy = nil
+	entry.ProxyFor += note
 	entry.Way = slices.Concat(Way{entry.Note(note)}, l.Way, entry.Way)
 	entry.Templates = append(slices.Clip(l.Templates), l.Span) // so that an ignore comment there still counts
 	entry.SecretWords = slices.Concat(entry.SecretWords, l.SecretWords)
-	entry.Quiet = l.Quiet
+	entry.QuietUpTo = l.QuietUpTo
 	return entry
 }
 
@@ -121,8 +121,8 @@ type Secrecy int
 
 // The values of Secrecy.
 const (
-	// AsTextShows means that the document's own text decides whether it is shown.
-	AsTextShows Secrecy = iota
+	// DecidedByText means that the document's own text decides whether it is shown.
+	DecidedByText Secrecy = iota
 	// Public text is known to contain no secret, although its document alone does not show that.
 	Public
 	// Secret text is never shown.

@@ -6,15 +6,15 @@ type outputError struct {
 	help string
 }
 
-// Stopping marks a finding whose build must not be printed. A command that prints objects reports it under the given
-// rule. If help is not empty, it then replaces the finding's own help and remedy.
-func (f Finding) Stopping(rule *Rule, help string) Finding {
+// BlockingOutput marks a finding whose build must not be printed. A command that prints objects reports it under
+// the given rule. If help is not empty, it then replaces the finding's own help and remedy.
+func (f Finding) BlockingOutput(rule *Rule, help string) Finding {
 	f.inOutput = &outputError{rule, help}
 	return f
 }
 
-// StopsOutput reports whether Stopping has been called.
-func (f Finding) StopsOutput() bool { return f.inOutput != nil }
+// BlocksOutput reports whether Stopping has been called.
+func (f Finding) BlocksOutput() bool { return f.inOutput != nil }
 
 // ForOutput returns the finding as it is reported by a command that prints the objects of its build.
 func (f Finding) ForOutput() Finding {
@@ -22,7 +22,7 @@ func (f Finding) ForOutput() Finding {
 		return f
 	}
 	if f.inOutput.help != "" {
-		f = f.WithHelp(f.inOutput.help).Lacking("", nil)
+		f = f.WithHelp(f.inOutput.help).WithMissingInput("", nil)
 	}
 	return f.WithRule(f.inOutput.rule)
 }

@@ -103,26 +103,26 @@ var (
 	}
 )
 
-// Lack names an input that a check needed and did not have, and how to provide it. It is zero for most findings.
-type Lack struct {
+// MissingInput names an input that a check lacked, and how to provide it. It is zero for most findings.
+type MissingInput struct {
 	Name   string
 	Remedy *Remedy
 }
 
-// Lacking records the input that the finding's check needed and did not have.
-func (f Finding) Lacking(name string, remedy *Remedy) Finding {
-	f.lack = Lack{name, remedy}
+// WithMissingInput records the input that the finding's check needed and did not have.
+func (f Finding) WithMissingInput(name string, remedy *Remedy) Finding {
+	f.lack = MissingInput{name, remedy}
 	return f
 }
 
-// OfCountedObjects marks a finding that only explains why objects are unchecked. They are counted elsewhere.
-func (f Finding) OfCountedObjects() Finding {
+// AlreadyCounted marks a finding that only explains why objects are unchecked. They are counted elsewhere.
+func (f Finding) AlreadyCounted() Finding {
 	f.isCounted = true
 	return f
 }
 
-// IsCounted reports whether OfCountedObjects has marked the finding.
+// IsCounted reports whether AlreadyCounted has marked the finding.
 func (f Finding) IsCounted() bool { return f.isCounted }
 
-// Lack returns the input that the finding's check needed and did not have.
-func (f Finding) Lack() Lack { return f.lack }
+// MissingInput returns the input that the finding's check needed and did not have.
+func (f Finding) MissingInput() MissingInput { return f.lack }

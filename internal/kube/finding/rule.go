@@ -38,15 +38,15 @@ const (
 	OfType
 )
 
-// Covers reports whether a pattern matches a rule's name. A * matches any text, including a slash.
-func Covers(pattern, rule string) bool {
+// MatchesRule reports whether a pattern matches a rule's name. A * matches any text, including a slash.
+func MatchesRule(pattern, rule string) bool {
 	// The slashes are replaced because path.Match does not let * match them.
 	matches, _ := path.Match(strings.ReplaceAll(pattern, "/", " "), strings.ReplaceAll(rule, "/", " "))
 	return matches
 }
 
-// Patterns splits a list of patterns, such as an ignore annotation's, at commas and spaces.
-func Patterns(list string) []string {
+// SplitPatterns splits a list of patterns, such as an ignore annotation's, at commas and spaces.
+func SplitPatterns(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 

@@ -45,8 +45,8 @@ type Display struct {
 	Index int
 	// Fails is set if the finding alone fails the run.
 	Fails bool
-	// Lack is the missing input that kept something from being checked.
-	Lack Lack
+	// MissingInput is the missing input that kept something from being checked.
+	MissingInput MissingInput
 
 	// The remaining fields are set only for an editor.
 

@@ -29,14 +29,14 @@ func (l Location) Note(text string) Note {
 	return Note{Text: text, Location: func() Location { return l }}
 }
 
-// Via appends notes to the location's way.
-func (l Location) Via(notes ...Note) Location {
+// WithNotes appends notes to the location's way.
+func (l Location) WithNotes(notes ...Note) Location {
 	l.Way = slices.Concat(l.Way, notes)
 	return l
 }
 
-// Noting appends a note that refers to the location itself.
-func (l Location) Noting(text string) Location { return l.Via(l.Note(text)) }
+// WithNote appends a note that refers to the location itself.
+func (l Location) WithNote(text string) Location { return l.WithNotes(l.Note(text)) }
 
 // Moved maps the location through move, and also the locations of its notes and entries.
 func (l Location) Moved(move func(Location) Location) Location {

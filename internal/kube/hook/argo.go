@@ -71,7 +71,7 @@ func SyncOf(o *manifest.Object) Sync {
 	hasArgoHook := o.Get("metadata", "annotations", ArgoAnnotation) != nil
 	hasHelmHook := !slices.Contains([]string{"", "crd-install"}, o.Annotation(Annotation))
 	helmHooks := translated(o, Annotation)
-	named := slices.DeleteFunc(Listed(o.Annotation(ArgoAnnotation)), func(name string) bool {
+	named := slices.DeleteFunc(SplitList(o.Annotation(ArgoAnnotation)), func(name string) bool {
 		return name != skip && !slices.Contains(syncPhases, name)
 	})
 	if len(named) == 0 {
@@ -94,14 +94,14 @@ func SyncOf(o *manifest.Object) Sync {
 
 // isRecreated is false only for a hook that is deleted when it fails, and at no other time.
 func isRecreated(o *manifest.Object) bool {
-	policies := append(Listed(o.Annotation(ArgoDeletePolicy)), translated(o, "helm.sh/hook-delete-policy")...)
+	policies := append(SplitList(o.Annotation(ArgoDeletePolicy)), translated(o, "helm.sh/hook-delete-policy")...)
 	has := func(policy string) bool { return slices.Contains(policies, policy) }
 	return !has("HookFailed") || has("BeforeHookCreation") || has("HookSucceeded")
 }
 
 // translated returns the items of a Helm annotation under Argo CD's names. It drops those that Argo CD lacks.
 func translated(o *manifest.Object, annotation string) (names []string) {
-	for _, name := range Listed(o.Annotation(annotation)) {
+	for _, name := range SplitList(o.Annotation(annotation)) {
 		if word := helmToArgo[name]; word != "" {
 			names = append(names, word)
 		}
@@ -109,8 +109,8 @@ func translated(o *manifest.Object, annotation string) (names []string) {
 	return names
 }
 
-// Listed splits an annotation at its commas, as Argo CD does.
-func Listed(annotation string) (items []string) {
+// SplitList splits an annotation at its commas, as Argo CD does.
+func SplitList(annotation string) (items []string) {
 	for item := range strings.SplitSeq(annotation, ",") {
 		if item = strings.TrimSpace(item); item != "" {
 			items = append(items, item)
@@ -127,8 +127,8 @@ func (s Sync) Phase() string {
 	return mainPhase
 }
 
-// IsInGoodSync reports whether a sync in which nothing fails applies the object.
-func (s Sync) IsInGoodSync() bool { return s.Phase() != "" && s.Phase() != failPhase }
+// IsInSuccessfulSync reports whether a sync in which nothing fails applies the object.
+func (s Sync) IsInSuccessfulSync() bool { return s.Phase() != "" && s.Phase() != failPhase }
 
 // Wave identifies a group of objects that Argo CD applies together, before it waits for them to be healthy.
 type Wave struct {

@@ -98,11 +98,11 @@ func (f Field) Narrow(location finding.Location) finding.Location {
 		return location
 	}
 	steps := yamlnode.StepsBetween(f.within.tree.Root, f.Node)
-	return location.Within(manifest.Data(f.within.tree).Location(steps))
+	return location.Within(manifest.WholeTree(f.within.tree).Location(steps))
 }
 
-// Holds reports whether a node is the image or one of its parts.
-func (f Field) Holds(n *yaml.Node) bool {
+// HasNode reports whether a node is the image or one of its parts.
+func (f Field) HasNode(n *yaml.Node) bool {
 	return n == f.Node || f.parts != nil && (n == f.parts.registry || n == f.parts.tag || n == f.parts.digest)
 }
 

@@ -50,7 +50,7 @@ func looksLikeRegistry(text string) bool {
 // since other images share the registry.
 func (r sharedRegistry) applyTo(f *Field) {
 	isComplete := image.HasHost(f.Node.Value) || image.HasHost(f.Prefix+"/") || strings.HasPrefix(f.Node.Value, "${")
-	if r.node == nil || isComplete || f.Holds(r.node) || f.ownRegistry() != "" && !r.overrides {
+	if r.node == nil || isComplete || f.HasNode(r.node) || f.ownRegistry() != "" && !r.overrides {
 		return
 	}
 	prefix := strings.TrimSuffix(r.node.Value, "/") + "/" + f.Prefix

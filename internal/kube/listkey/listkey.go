@@ -54,9 +54,9 @@ func (k key) isUnsetIn(patch *yaml.Node) bool {
 	return k.defaultValue == "" && yamlnode.IsNull(yamlnode.Get(patch, k.name))
 }
 
-// Addresses reports whether a patch's item matches an item of the list. A key that the patch
+// Matches reports whether a patch's item matches an item of the list. A key that the patch
 // leaves out matches its default or, if it has none, any value.
-func (keys Keys) Addresses(patch, item *yaml.Node) bool {
+func (keys Keys) Matches(patch, item *yaml.Node) bool {
 	return keys.Missing(patch) == "" && !slices.ContainsFunc(keys, func(k key) bool {
 		return !k.isUnsetIn(patch) && k.valueIn(patch) != k.valueIn(item)
 	})

@@ -68,9 +68,9 @@ func Merge(order map[*yamltext.Source]int, batches ...*Batch) *Batch {
 	return merged
 }
 
-// Then returns a batch that passes each tree through change when it is parsed.
+// Map returns a batch that passes each tree through change when it is parsed.
 // Change may be called more than once for a document, but never twice at the same time.
-func (b *Batch) Then(change func(i int, tree *Parsed) *Parsed) *Batch {
+func (b *Batch) Map(change func(i int, tree *Parsed) *Parsed) *Batch {
 	load := func(i int) *Parsed { return change(i, b.Parse(i)) }
 	return &Batch{Documents: b.Documents, slots: make([]slot, len(b.Documents)), load: load, edited: true}
 }

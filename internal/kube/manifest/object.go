@@ -38,11 +38,11 @@ type Object struct {
 	stepTo   map[*yaml.Node]yamlnode.Step
 }
 
-// Elsewhere returns an object for a node that was assembled in memory. It has no Tree,
+// NewDetached returns an object for a node that was assembled in memory. It has no Tree,
 // and locate says where each of its fields is written.
-func Elsewhere(n *yaml.Node, locate func(steps []yamlnode.Step) finding.Location) *Object {
+func NewDetached(n *yaml.Node, locate func(steps []yamlnode.Step) finding.Location) *Object {
 	o := &Object{Node: n, locate: locate}
-	o.Retype()
+	o.RefreshKind()
 	return o
 }
 
@@ -71,8 +71,8 @@ func (o *Object) Resource() *finding.Resource {
 	return &finding.Resource{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace(), Name: o.Name()}
 }
 
-// Retype reads apiVersion and kind again, after an edit that may have changed them.
-func (o *Object) Retype() {
+// RefreshKind reads apiVersion and kind again, after an edit that may have changed them.
+func (o *Object) RefreshKind() {
 	if apiVersion := yamlnode.TextAt(o.Node, "apiVersion"); apiVersion != "" {
 		o.APIVersion = apiVersion
 	}

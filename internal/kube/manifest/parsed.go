@@ -60,8 +60,8 @@ func FlawsOf(tree *yamltext.Tree) (findings []finding.Finding) {
 	return findings
 }
 
-// Data treats a whole tree as one object, although it may be a patch, a list or a tool's settings.
-func Data(tree *yamltext.Tree) *Object { return &Object{Node: tree.Root, Tree: tree} }
+// WholeTree treats a whole tree as one object, although it may be a patch, a list or a tool's settings.
+func WholeTree(tree *yamltext.Tree) *Object { return &Object{Node: tree.Root, Tree: tree} }
 
 // Unreadable returns the findings that say why the document, or an item of it, could not be read as an object.
 func (p *Parsed) Unreadable() []finding.Finding {
@@ -82,7 +82,7 @@ func (p *Parsed) ObjectAt(start yamlnode.Position) *Object {
 	case p.Root == nil:
 		return nil
 	}
-	return Data(p.Tree)
+	return WholeTree(p.Tree)
 }
 
 // Edit returns a copy that may be changed.
@@ -104,7 +104,7 @@ func (p *Parsed) collect(n, list *yaml.Node, owner *Object) {
 		object.APIVersion = owner.APIVersion
 		object.Kind = strings.TrimSuffix(owner.Kind, "List")
 	}
-	object.Retype()
+	object.RefreshKind()
 	items := yamlnode.Get(n, "items")
 	switch {
 	case isList(object.Kind, items) || n == p.Root && host.IsResourceList(n) && yamlnode.IsNull(items):

@@ -50,19 +50,19 @@ func EachShownField(object *yaml.Node, visit func(*yaml.Node, Field)) {
 	}
 }
 
-// MayBeChance reports whether a value is ordinary enough to occur in a field that it was not copied to.
-func MayBeChance(value string) bool {
+// MayBeCoincidence reports whether a value is ordinary enough to occur in a field that it was not copied to.
+func MayBeCoincidence(value string) bool {
 	return !strings.ContainsAny(strings.TrimSpace(value), " \t\n") && !LooksLikePassword(value)
 }
 
-// Spare exempts the fields that search returns from masking, since the set's values were not copied to them.
+// Exempt exempts the fields that search returns from masking, since the set's values were not copied to them.
 // The search runs only if a value is found.
-func (s *Set) Spare(search func() Fields) { s.spared = sync.OnceValue(search) }
+func (s *Set) Exempt(search func() Fields) { s.spared = sync.OnceValue(search) }
 
 // FindIn is like Find, but returns nothing for a field that has the values only by coincidence.
 func (s *Set) FindIn(field Field) []Match {
 	matches := s.Find(field.Text)
-	isDistinctive := func(m Match) bool { return !MayBeChance(m.Value) }
+	isDistinctive := func(m Match) bool { return !MayBeCoincidence(m.Value) }
 	if len(matches) > 0 && s.spared != nil && !slices.ContainsFunc(matches, isDistinctive) && s.spared()[field] {
 		return nil
 	}

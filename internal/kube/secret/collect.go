@@ -93,7 +93,7 @@ func Passwords(documents []*yamltext.Document) *Set {
 	for _, password := range slices.Concat(parallel.Map(documents, passwordsOf)...) {
 		switch password = strings.TrimSpace(password); {
 		case !MayBePassword(password) || common(password):
-		case len(password) < ShortestMasked || len(password) > shortestPassword || LooksLikePassword(password):
+		case len(password) < MinMaskedLength || len(password) > shortestPassword || LooksLikePassword(password):
 			set.Add(password)
 		default:
 			set.AddWords(password)

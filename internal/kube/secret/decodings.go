@@ -52,8 +52,8 @@ func decodingsOf(text string, withSpaces bool) []*decoding {
 	return decodings
 }
 
-// Readings returns a text, and everything that it may be an escaped form of.
-func Readings(text string) (texts []string) {
+// Decodings returns a text, and everything that it may be an escaped form of.
+func Decodings(text string) (texts []string) {
 	for _, d := range decodingsOf(text, true) {
 		texts = append(texts, d.text)
 	}
@@ -91,7 +91,7 @@ func (d *decoding) without(e escaping) *decoding {
 
 // fromBase64 decodes each word that may be base64. The result has only those texts, each ended by a zero byte.
 func (d *decoding) fromBase64() *decoding {
-	const shortest = (ShortestMasked*4 + 2) / 3
+	const shortest = (MinMaskedLength*4 + 2) / 3
 	var text, decoded []byte
 	var escapes []escape
 	for at := 0; at < len(d.text); at++ {
@@ -135,7 +135,7 @@ func appendPrintable(texts, data []byte) []byte {
 		}
 		at += size
 	}
-	if len(data)-start >= ShortestMasked {
+	if len(data)-start >= MinMaskedLength {
 		texts = append(append(texts, data[start:]...), 0)
 	}
 	return texts

@@ -67,8 +67,8 @@ func (h *Hider) Hide(nodes ...*yaml.Node) {
 	}
 }
 
-// Shown returns a copy of a node, in which each node with something to hide is replaced by a masked string.
-func (h *Hider) Shown(n *yaml.Node) *yaml.Node {
+// Masked returns a copy of a node, in which each node with something to hide is replaced by a masked string.
+func (h *Hider) Masked(n *yaml.Node) *yaml.Node {
 	if h.nodes[n] {
 		return yamlnode.NewString(Masked)
 	}
@@ -81,7 +81,7 @@ func (h *Hider) Shown(n *yaml.Node) *yaml.Node {
 		if yamlnode.IsMapping(n) && i%2 == 0 && !h.nodes[child] {
 			child = yamlnode.NewString(h.Key(child.Value))
 		}
-		shown.Content = append(shown.Content, h.Shown(child))
+		shown.Content = append(shown.Content, h.Masked(child))
 	}
 	return &shown
 }

@@ -21,9 +21,9 @@ import (
 // Masked replaces text that is not shown.
 const Masked = "***"
 
-// ShortestMasked is the minimum length of a value that is masked inside other text.
+// MinMaskedLength is the minimum length of a value that is masked inside other text.
 // A value of a letter or two would blot out every word that happens to contain it.
-const ShortestMasked = 4
+const MinMaskedLength = 4
 
 // Is reports whether a node is a Secret. It also accepts a misspelt kind, since the values are just as secret then.
 func Is(n *yaml.Node) bool {

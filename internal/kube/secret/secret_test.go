@@ -57,7 +57,7 @@ func TestMayHaveSwallowedSecret(t *testing.T) {
 
 func TestHider(t *testing.T) {
 	set := NewSet([]string{"prod", "quince4pips"})
-	set.Spare(func() Fields {
+	set.Exempt(func() Fields {
 		return Fields{{"name", "products"}: true, {"", "prod"}: true, {"a", "quince4pips"}: true}
 	})
 	for text, want := range map[string]string{
@@ -73,7 +73,7 @@ func TestHider(t *testing.T) {
 			`"c":{"auth":{}}}`,
 	} {
 		tree := treeOf(text)
-		shown := NewHider(Masker{set}, Tree{Root: tree.Root, Document: tree}).Shown(tree.Root)
+		shown := NewHider(Masker{set}, Tree{Root: tree.Root, Document: tree}).Masked(tree.Root)
 		if got := string(yamlnode.AppendJSON(nil, shown)); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}

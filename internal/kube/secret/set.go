@@ -10,7 +10,7 @@ import (
 type Set struct {
 	// values maps each spelling to the value that it comes from.
 	values map[string]member
-	// sizes maps the first ShortestMasked bytes of the spellings to their lengths, in ascending order.
+	// sizes maps the first MinMaskedLength bytes of the spellings to their lengths, in ascending order.
 	// Shorter spellings are not in it.
 	sizes map[string][]int
 	// starts says which bytes the keys of sizes start with, which avoids most look-ups.
@@ -49,7 +49,7 @@ func NewSet(values []string) *Set {
 // It also adds each line of a value, since YAML and templates indent lines.
 func (s *Set) Add(values ...string) {
 	for _, value := range values {
-		if len(strings.TrimSpace(value)) < ShortestMasked {
+		if len(strings.TrimSpace(value)) < MinMaskedLength {
 			s.add(value, standingAlone)
 		} else {
 			s.add(value, anywhere)
@@ -75,11 +75,11 @@ func (s *Set) add(value string, mode matchMode) {
 		}
 		s.values[text] = member{value, mode}
 		s.hasSpaces = s.hasSpaces || strings.Contains(text, " ")
-		if len(text) < ShortestMasked {
+		if len(text) < MinMaskedLength {
 			s.hasShort = true
 			continue
 		}
-		start := text[:ShortestMasked]
+		start := text[:MinMaskedLength]
 		s.starts[start[0]] = true
 		if at, known := slices.BinarySearch(s.sizes[start], len(text)); !known {
 			s.sizes[start] = slices.Insert(s.sizes[start], at, len(text))
@@ -104,16 +104,16 @@ func spellingsOf(value string) []string {
 // Lines returns the lines of a value that are long enough to be masked, with their spaces trimmed.
 func Lines(value string) (lines []string) {
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= ShortestMasked {
+		if line = strings.TrimSpace(line); len(line) >= MinMaskedLength {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-// Cases returns a value as it is, in upper case and in lower case, which is what templates most often make of it.
+// CaseVariants returns a value as it is, in upper case and in lower case, since templates often change the case.
 // A short value is returned only as it is, since in another case it is more likely to be part of some name.
-func Cases(value string) []string {
+func CaseVariants(value string) []string {
 	if len(value) < shortestPassword {
 		return []string{value}
 	}
@@ -155,16 +155,16 @@ func (s *Set) findLiteral(text string) (found []byteRange) {
 			found = append(found, at)
 		}
 	}
-	for at := 0; len(s.sizes) > 0 && at+ShortestMasked <= len(text); at++ {
+	for at := 0; len(s.sizes) > 0 && at+MinMaskedLength <= len(text); at++ {
 		if !s.starts[text[at]] {
 			continue
 		}
-		for _, size := range s.sizes[text[at:at+ShortestMasked]] {
+		for _, size := range s.sizes[text[at:at+MinMaskedLength]] {
 			try(byteRange{at, at + size})
 		}
 	}
 	for at := 0; s.hasShort && at < len(text); at++ {
-		for size := 1; size < ShortestMasked && (at == 0 || !isAlphanumeric(text[at-1])); size++ {
+		for size := 1; size < MinMaskedLength && (at == 0 || !isAlphanumeric(text[at-1])); size++ {
 			try(byteRange{at, at + size})
 		}
 	}

@@ -20,7 +20,7 @@ func (q *query) valueInAction(at yamlnode.Position) (parent openapi.Schema, name
 	if !ok || q.role != helm.Template || at.Column < column {
 		return parent, "", span
 	}
-	parent = openapi.SchemaOf(helm.ReadersOf(q.Units).OfChart(q.chart, true))
+	parent = openapi.SchemaOf(helm.ReleasesOf(q.Units).OfChart(q.chart, true))
 	for name = range strings.SplitSeq(chain, ".") {
 		span.Start = yamlnode.Position{Line: q.Start.Line, Column: column}
 		span.End = yamlnode.Position{Line: q.Start.Line, Column: column + utf8.RuneCountInString(name)}

@@ -47,7 +47,7 @@ func (q *query) valuesDepth(steps []yamlnode.Step) (depth int, ok bool) {
 func (q *query) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 	path := yamlnode.PathOf(steps)
 	leaf := q.firstLeaf(nodeAt(q.Root, path))
-	if found, ok := q.receivingCharts(helm.ReadersOf(q.Units), path, leaf); ok {
+	if found, ok := q.receivingCharts(helm.ReleasesOf(q.Units), path, leaf); ok {
 		return found
 	}
 	if len(path) == 0 && !q.mayBeValuesFile() {
@@ -62,7 +62,7 @@ func (q *query) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 	text := q.Mend(root)
 	*values = *yamlnode.NewString(probe) // which chart gets them does not depend on what they are
 	run := q.RunWith(text, q.Mend(root))
-	found, _ := q.receivingCharts(helm.ReadersOf(run.Units), path, yamlnode.Path{{Key: probe}})
+	found, _ := q.receivingCharts(helm.ReleasesOf(run.Units), path, yamlnode.Path{{Key: probe}})
 	return found
 }
 
@@ -76,8 +76,8 @@ func (q *query) mayBeValuesFile() bool {
 
 // receivingCharts returns the schemas of the charts that receive a mapping of values. It recognises the mapping by
 // its file, or else by one of its leaves. The bool is true if any release receives it, even if its chart is missing.
-func (q *query) receivingCharts(readers helm.Readers, mapping, leaf yamlnode.Path) ([]*apidata.Definition, bool) {
-	var receivers helm.Readers
+func (q *query) receivingCharts(readers helm.Releases, mapping, leaf yamlnode.Path) ([]*apidata.Definition, bool) {
+	var receivers helm.Releases
 	if len(mapping) == 0 {
 		receivers = readers.GivenFile(q.file)
 	}

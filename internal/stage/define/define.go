@@ -80,11 +80,11 @@ func (s *search) kustomization() string {
 // variableDefinitions returns the locations that set the variable at the word. If the kustomization beside the
 // word's file does not list the file yet, it returns the ones that will apply once it does.
 func (s *search) variableDefinitions() (locations []finding.Location) {
-	use := s.Use
+	use := s.VariableUse
 	units := s.related()
 	if len(s.builds()) == 0 && s.kustomization() != "" {
 		units = append(units, s.builtFrom(s.kustomization())...)
-		use.Beside = s.kustomization()
+		use.SiblingKustomization = s.kustomization()
 	}
 	for _, u := range s.Units {
 		// Such a unit is built from another git ref, and will read the file once that ref has it.

@@ -51,7 +51,7 @@ func (s *search) withReceivers() []*unit.Unit {
 		}
 	}
 	for _, u := range s.Units {
-		if slices.ContainsFunc(u.Secret.Holders, gives) && !slices.Contains(receivers, u) {
+		if slices.ContainsFunc(u.Secret.ValueObjects, gives) && !slices.Contains(receivers, u) {
 			receivers = append(receivers, u)
 		}
 	}
@@ -89,7 +89,7 @@ func (s *search) writtenReferences() []finding.Location {
 		return nil
 	}
 	among := func(units ...*unit.Unit) []finding.Location {
-		return s.resolve(unit.Together(append(slices.Clip(units), own)...), references)
+		return s.resolve(unit.NewCluster(append(slices.Clip(units), own)...), references)
 	}
 	builds := s.builds()
 	isBuilt := len(builds) > 0
@@ -171,7 +171,7 @@ func (s *search) referencesOf(u *unit.Unit, o *manifest.Object) (found []referen
 func (s *search) resolve(cluster *unit.Cluster, references []reference) (locations []finding.Location) {
 	for _, r := range references {
 		for _, target := range s.nearest(s.Finder().Find(cluster, r.referrer, r.Ref)) {
-			if r.part == nil || target.IsMaker {
+			if r.part == nil || target.IsCreator {
 				locations = append(locations, s.locationOfObject(target))
 			} else if n := keyOrPort(target.Object, yamlnode.Text(r.part)); n != nil {
 				locations = append(locations, target.Unit.LocateKey(target.Object, n))

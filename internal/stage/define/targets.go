@@ -20,7 +20,7 @@ import (
 func (s *search) nearest(targets []stage.Target) []stage.Target {
 	for folder := s.File; len(targets) > 1 && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		near := slices.DeleteFunc(slices.Clone(targets), func(t stage.Target) bool {
-			return t.Unit.IsPlain() && !files.Holds(folder, s.Input.Files.RealPath(t.Tree.Document.Source.Name))
+			return t.Unit.IsPlain() && !files.Contains(folder, s.Input.Files.RealPath(t.Tree.Document.Source.Name))
 		})
 		if len(near) > 0 {
 			return near

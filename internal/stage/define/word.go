@@ -22,7 +22,7 @@ import (
 
 // word is the text at a cursor.
 type word struct {
-	unit.Use
+	unit.VariableUse
 	input  *load.Input
 	source *yamltext.Source
 	// text is the value at the cursor, if there is one.
@@ -44,12 +44,12 @@ func wordAt(input *load.Input, at assist.Cursor) *word {
 	}
 	line := []rune(strings.TrimRight(string(lines[at.Line-1]), "\r\n"))
 	start := len(bytes.Join(lines[:at.Line-1], nil))
-	w := &word{input: input, source: source, Use: unit.Use{
-		File:     real,
-		Document: source.Spans()(start, start).Document,
-		Number:   at.Line,
-		Line:     string(line),
-		Offset:   len(string(line[:min(max(0, at.Column-1), len(line))])),
+	w := &word{input: input, source: source, VariableUse: unit.VariableUse{
+		File:       real,
+		Document:   source.Spans()(start, start).Document,
+		LineNumber: at.Line,
+		Line:       string(line),
+		Offset:     len(string(line[:min(max(0, at.Column-1), len(line))])),
 	}}
 	token := cursor.At(source.Text, at.Position)
 	if token == nil {
@@ -152,7 +152,7 @@ func (w *word) isAt(location finding.Location) bool {
 		return span.Document != nil && w.has(span.Document.Source.Name, span)
 	}
 	return w.has(location.File, location.Span) || slices.ContainsFunc(location.Templates, isInTemplate) ||
-		location.Key != nil && w.isAt(*location.Key) || location.Twin != nil && w.isAt(*location.Twin)
+		location.Key != nil && w.isAt(*location.Key) || location.WorkTreeCopy != nil && w.isAt(*location.WorkTreeCopy)
 }
 
 // has reports whether a span starts within the word or its key. Either may have a quote before it.

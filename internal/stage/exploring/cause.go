@@ -59,7 +59,7 @@ func (f fault) followsFrom(first fault) bool {
 
 // copiesExample reports whether the faulty field is a copy of a value that the chart itself suggests, key and all.
 func (f fault) copiesExample() bool {
-	return f.IsCopied && f.Setting != nil && f.Setting.Origin == explore.FromChart && f.Rule() != finding.Syntax
+	return f.IsCopied && f.Setting != nil && f.Setting.Kind == explore.FromChart && f.Rule() != finding.Syntax
 }
 
 // isLeftEmptyBy reports whether a field is null because its content is indented beside it, as unknown fields.
@@ -82,5 +82,5 @@ func (f fault) changesAllOf(other fault) bool {
 
 // onlySwitches reports whether the fault's variant does nothing but turn switches on or off.
 func (f fault) onlySwitches() bool {
-	return !slices.ContainsFunc(f.changes, func(c change) bool { return c.Origin != explore.FromSwitch })
+	return !slices.ContainsFunc(f.changes, func(c change) bool { return c.Kind != explore.FromSwitch })
 }

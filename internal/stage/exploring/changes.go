@@ -43,7 +43,7 @@ func (f fault) isUserError() bool {
 // word was put. That word need not fit the text's language.
 func (f fault) holdsMadeUpText(c change) bool {
 	isWithin := func(word string) bool { return strings.Contains(f.NodeLocation().Substring.Value, word) }
-	return c.Origin == explore.MadeUp && slices.ContainsFunc(yamlnode.Texts(yamlnode.FromValue(c.Value)), isWithin)
+	return c.Kind == explore.MadeUp && slices.ContainsFunc(yamlnode.Texts(yamlnode.FromValue(c.Value)), isWithin)
 }
 
 // lacksContent reports whether a new entry leaves a whole field of its object's spec null,
@@ -56,7 +56,7 @@ func (f fault) lacksContent(c change) bool {
 // isNotOffered reports whether a reference is broken by a key that the chart neither declares nor describes.
 // A helper that several components share reads many such keys.
 func (f fault) isNotOffered(c change) bool {
-	return f.isBrokenReference() && c.replaced == nil && c.Origin != explore.FromChart
+	return f.isBrokenReference() && c.replaced == nil && c.Kind != explore.FromChart
 }
 
 // repeatsNumber reports whether a duplicate may come from two tried values with the same number, such as a port.
@@ -97,14 +97,14 @@ var typeRefusal = lazy.Regexp(`wrong type for value|iterate over|incompatible ty
 // refusesGuessedType reports whether a template fails on the type of a made-up value, for which the
 // chart has no default.
 func (f fault) refusesGuessedType(c change) bool {
-	return c.Origin == explore.MadeUp && yamlnode.IsNull(c.replaced) && typeRefusal().MatchString(f.Message())
+	return c.Kind == explore.MadeUp && yamlnode.IsNull(c.replaced) && typeRefusal().MatchString(f.Message())
 }
 
 // missesRemovedValue reports whether something is missing because the change turned it off, emptied it, or replaced
 // the list that it was in. Such a change means that the user provides it, or does without. But a volume that a
 // switch leaves mounted is still the chart's fault.
 func (f fault) missesRemovedValue(c change) bool {
-	if c.Origin == explore.FromSwitch {
+	if c.Kind == explore.FromSwitch {
 		return c.Value == false && f.isBrokenReference()
 	}
 	replacesItems := yamlnode.IsList(c.replaced) && !yamlnode.IsEmpty(c.replaced)
@@ -154,8 +154,8 @@ func (f fault) needsOtherFields(c change) bool {
 // isChoice reports whether a change picks one of the chart's own alternatives, which must work without more values.
 func (c change) isChoice() bool {
 	_, isText := c.Value.(string)
-	isAlternative := c.Origin == explore.FromChart && isText && yamlnode.Text(c.replaced) != ""
-	return isAlternative || c.Origin == explore.FromSwitch || c.Origin == explore.FromSet
+	isAlternative := c.Kind == explore.FromChart && isText && yamlnode.Text(c.replaced) != ""
+	return isAlternative || c.Kind == explore.FromSwitch || c.Kind == explore.FromSet
 }
 
 // hasErrorType reports whether the message is one of the API server's errors of a type.

@@ -18,8 +18,8 @@ var (
 	missingPort = &finding.Rule{Name: "ref/missing-port", Severity: finding.Warning}
 )
 
-func changeOf(path string, from, to any, origin explore.Origin) change {
-	setting := explore.Setting{Path: strings.Split(path, "."), Value: to, Origin: origin}
+func changeOf(path string, from, to any, origin explore.SettingKind) change {
+	setting := explore.Setting{Path: strings.Split(path, "."), Value: to, Kind: origin}
 	return change{Setting: setting, replaced: yamlnode.FromValue(from)}
 }
 

@@ -69,7 +69,7 @@ func (c *chart) search() (chartResult, error) {
 		}
 	}
 	for i, f := range faults {
-		faults[i] = f.explained(result.Demanded)
+		faults[i] = f.explained(result.Required)
 	}
 	faults = onePerCause(slices.DeleteFunc(faults, fault.isUserError))
 	return chartResult{faults, c.summaryOf(result)}, c.ctx.Err()
@@ -127,8 +127,8 @@ func (c *chart) run(changes explore.Variant) *trial {
 		}
 	}
 	for _, f := range t.findings {
-		if f.Lack().Remedy == finding.GiveSchemas {
-			t.uncheckedKinds = append(t.uncheckedKinds, f.Lack().Name)
+		if f.MissingInput().Remedy == finding.GiveSchemas {
+			t.uncheckedKinds = append(t.uncheckedKinds, f.MissingInput().Name)
 		}
 	}
 	t.findings = slices.DeleteFunc(t.findings, isNeverAFault)

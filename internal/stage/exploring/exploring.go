@@ -73,7 +73,7 @@ func (in Input) eachChart(ctx context.Context, work func(*chart) (chartResult, e
 	}
 	units := in.Job.Units()
 	var all []chartResult
-	err = in.Linter.Beside(in.Job, func(newJudge func() stage.UnitJudge) (err error) {
+	err = in.Linter.WithUnitJudges(in.Job, func(newJudge func() stage.UnitJudge) (err error) {
 		all, err = parallel.Try(ctx, own, func(own helm.OwnChart) (chartResult, error) {
 			defer explored()
 			hasUnit := slices.ContainsFunc(units, func(u *unit.Unit) bool { return u.IsChart && u.Name == own.Name })

@@ -40,9 +40,9 @@ func (f fault) blamesChart() bool {
 // has put it where it belongs.
 func (f fault) blamesValue() bool {
 	switch {
-	case f.Setting == nil || f.Setting.Origin == explore.FromSet:
+	case f.Setting == nil || f.Setting.Kind == explore.FromSet:
 		return false
-	case f.Setting.Origin == explore.MadeUp:
+	case f.Setting.Kind == explore.MadeUp:
 		return true
 	}
 	return !f.isStructural()

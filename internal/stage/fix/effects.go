@@ -33,7 +33,7 @@ type comparison struct {
 
 // compare compares the units as built without the offers and as built with them.
 func compare(before, after []*unit.Unit, offers []*offer) (all comparison) {
-	c := comparer{corrections: correctionsOf(offers), unitInputs: unit.Givers(before)}
+	c := comparer{corrections: correctionsOf(offers), unitInputs: unit.Providers(before)}
 	waiting := map[string][]*unit.Unit{}
 	for _, u := range after {
 		waiting[u.Name] = append(waiting[u.Name], u)

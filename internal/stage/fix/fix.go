@@ -67,7 +67,7 @@ func Try(first Run, workspace Workspace) Result {
 		return result
 	}
 	result = Result{Fixes: map[int]*finding.SettledFix{}, Remaining: remaining}
-	secrets := unit.SecretsOf(first.Units)
+	secrets := unit.NewSecrets(first.Units)
 	for _, file := range byFile(safe) {
 		result.Files = append(result.Files, file.changed().Masking(file.masking(secrets)))
 		spans := file.source.Spans()

@@ -63,7 +63,7 @@ type fakeWorkspace struct {
 }
 
 func newUnit(name, text string) *unit.Unit {
-	built := unit.Mapped(yamltext.NewText(name, []byte(text)), nil)
+	built := unit.FromSource(yamltext.NewText(name, []byte(text)), nil)
 	return &unit.Unit{Built: built, Placement: unit.Placement{Name: name}}
 }
 

@@ -13,14 +13,14 @@ import (
 
 // hasOwnFunction reports whether the overlay's own kustomization, and not only a base, runs Slipway as a function.
 func hasOwnFunction(built *unit.Unit) bool {
-	isOwn := func(c unit.Call) bool { return c.Own != nil }
+	isOwn := func(c unit.Call) bool { return c.OriginalConfig != nil }
 	return built.Missing != unit.TheBuild && slices.ContainsFunc(built.Calls, isOwn)
 }
 
 // addFunctionAliases lets a rule match an image by the name that it had before a base's function renamed it.
 func (p *Promotion) addFunctionAliases(o *overlay, built *unit.Unit) {
 	for _, call := range built.Calls {
-		if call.Own != nil {
+		if call.OriginalConfig != nil {
 			continue
 		}
 		given := p.givenTo(built, call)

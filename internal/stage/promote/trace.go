@@ -59,7 +59,7 @@ func (p *Promotion) givenTo(built *unit.Unit, call unit.Call) map[imageKey]use {
 // tracesOf returns a trace for each image in the output of the overlay's last function of its own.
 func (p *Promotion) tracesOf(built *unit.Unit) (traces []trace) {
 	for _, call := range built.Calls {
-		if call.Own == nil {
+		if call.OriginalConfig == nil {
 			continue
 		}
 		earlier := map[imageKey]trace{}
@@ -79,7 +79,7 @@ func (p *Promotion) tracesOf(built *unit.Unit) (traces []trace) {
 			}
 			t.last = output
 			for _, i := range function.Rules(input.object, input.field.ContainerName, input.from) {
-				t.rules = append(slices.Clip(t.rules), ruleAt(call.Own, i))
+				t.rules = append(slices.Clip(t.rules), ruleAt(call.OriginalConfig, i))
 			}
 			traces = append(traces, t)
 		}

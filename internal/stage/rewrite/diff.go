@@ -67,8 +67,8 @@ type comparison struct {
 // still applies. Only a secret on a changed line, which is masked, keeps it from applying.
 func (f File) WriteDiff(w io.Writer) error {
 	c := comparison{
-		old:     newSide(f.source.Name, f.source.Mark(), f.source.Saved()),
-		new:     newSide(f.source.Name, f.source.Mark(), f.text),
+		old:     newSide(f.source.Name, f.source.ByteOrderMark(), f.source.Saved()),
+		new:     newSide(f.source.Name, f.source.ByteOrderMark(), f.text),
 		masking: f.masking,
 	}
 	f.masking.apply(c)

@@ -14,7 +14,7 @@ type comments map[*yamltext.Source]ignore.Index
 
 // exempt reports whether an ignore comment covers the entry's line, or a template line that helps to write its field.
 func (c comments) exempt(e *entry) bool {
-	covers := func(pattern string) bool { return finding.Covers(pattern, e.Rule().Name) }
+	covers := func(pattern string) bool { return finding.MatchesRule(pattern, e.Rule().Name) }
 	isExempt := func(span yamltext.Span) bool {
 		if span.Document == nil {
 			return false

@@ -41,7 +41,8 @@ func (e *entry) settled(secrets *unit.Secrets) finding.Settled {
 		f.Variant = *e.variant
 	}
 	f.Display = finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails()}
-	f.Display.Lack = finding.Lack{Name: own.Mask(e.Lack().Name), Remedy: e.Lack().Remedy}
+	f.Display.MissingInput = e.MissingInput()
+	f.Display.MissingInput.Name = own.Mask(e.MissingInput().Name)
 	if e.public && !e.hasSecretOnLine(secrets, nearby) {
 		f.Display.Excerpt = span.Excerpt()
 	}
@@ -90,7 +91,7 @@ func (e *entry) secretsNearby(secrets *unit.Secrets) secret.Masker {
 	passwords.AddWords(e.passwords...)
 	sets := secret.Masker{passwords}
 	if r := e.Subject().Resource; r != nil {
-		sets = append(sets, secrets.GivenBy(unit.ObjectName{Kind: r.Kind, Name: r.Name}))
+		sets = append(sets, secrets.ProvidedBy(unit.ObjectName{Kind: r.Kind, Name: r.Name}))
 	}
 	if e.unit != nil {
 		sets = append(sets, secrets.PasswordsOf(e.unit), secrets.InheritedBy(e.unit))
@@ -101,9 +102,9 @@ func (e *entry) secretsNearby(secrets *unit.Secrets) secret.Masker {
 // hasSecretOnLine reports whether the entry's line holds a secret value. That includes the values of the object
 // that the line was written in, such as a HelmRelease.
 func (e *entry) hasSecretOnLine(secrets *unit.Secrets, nearby secret.Masker) bool {
-	sets := slices.Concat(nearby, secret.Masker{secrets.GivenBy(e.writtenIn)})
-	if e.unit != nil && e.location.Secrecy == finding.AsTextShows {
-		sets = append(sets, secrets.GivenTo(e.unit))
+	sets := slices.Concat(nearby, secret.Masker{secrets.ProvidedBy(e.writtenIn)})
+	if e.unit != nil && e.location.Secrecy == finding.DecidedByText {
+		sets = append(sets, secrets.ProvidedTo(e.unit))
 	}
 	return sets.HidesPartOf(e.location.Span)
 }

@@ -146,7 +146,7 @@ type flawsByDocument = lazy.Map[*yamltext.Document, []yamltext.Flaw]
 
 // firstDefinition locates the first definition, if the entry is about a duplicate. Otherwise it returns zero.
 func (e *entry) firstDefinition(known *flawsByDocument) finding.Location {
-	if first := e.First(); first != nil {
+	if first := e.FirstOccurrence(); first != nil {
 		return first()
 	}
 	second := e.Location().Span

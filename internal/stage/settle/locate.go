@@ -43,7 +43,7 @@ func checkOriginalText(ctx context.Context, entries []*entry) {
 	var moved []*entry
 	for _, e := range entries {
 		hasMoved := e.location.Span.Document != e.Location().Span.Document
-		if hasMoved && e.public && e.location.Secrecy == finding.AsTextShows {
+		if hasMoved && e.public && e.location.Secrecy == finding.DecidedByText {
 			moved = append(moved, e)
 		}
 	}
@@ -123,7 +123,7 @@ func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 	e.location = e.location.Narrowed(judged.Substring)
 	e.secretWords = append(e.secretWords, e.location.SecretWords...)
 	isPublic := text.IsPublic(judged.Span) && text.IsPublic(judged.Narrowed(judged.Substring).Span)
-	e.public = judged.Secrecy == finding.Public || judged.Secrecy == finding.AsTextShows && isPublic
+	e.public = judged.Secrecy == finding.Public || judged.Secrecy == finding.DecidedByText && isPublic
 	e.public = e.public && e.location.Secrecy != finding.Secret && e.location.Span.Document != nil
 	return at
 }

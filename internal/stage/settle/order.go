@@ -19,7 +19,7 @@ func inInputOrder(a, b *entry) int {
 		cmp.Compare(a.Field(), b.Field()),
 		cmp.Compare(a.Rule().Name, b.Rule().Name),
 		cmp.Compare(a.Message(), b.Message()),
-		cmp.Compare(a.location.StandsFor, b.location.StandsFor),
+		cmp.Compare(a.location.ProxyFor, b.location.ProxyFor),
 	)
 }
 

@@ -30,7 +30,7 @@ func (e *entry) faultAt(location finding.Location) fault {
 		line:      location.Span.Line,
 		column:    location.Span.Column,
 		field:     stage.FieldKey(e.Finding),
-		standsFor: location.StandsFor,
+		standsFor: location.ProxyFor,
 		policy:    e.PolicyName(),
 	}
 	if resource := e.Subject().Resource; resource == nil {
@@ -74,7 +74,7 @@ func withoutRepeats(entries []*entry) []*entry {
 
 // withoutTwins drops a finding from another git ref if the work tree's copy of that file has it too.
 func withoutTwins(entries []*entry) []*entry {
-	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.location.Twin != nil }) {
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.location.WorkTreeCopy != nil }) {
 		return entries
 	}
 	type wording struct {
@@ -86,6 +86,6 @@ func withoutTwins(entries []*entry) []*entry {
 		seenBefore[wording{e.fault(), e.severity}] = true
 	}
 	return slices.DeleteFunc(entries, func(e *entry) bool {
-		return e.location.Twin != nil && seenBefore[wording{e.faultAt(*e.location.Twin), e.severity}]
+		return e.location.WorkTreeCopy != nil && seenBefore[wording{e.faultAt(*e.location.WorkTreeCopy), e.severity}]
 	})
 }

@@ -76,7 +76,7 @@ func Settle(ctx context.Context, in Input) (Result, error) {
 	reported = condensed(reported)
 	result.entries = entries
 	result.reported = reported
-	secrets := unit.SecretsOf(slices.Concat(in.Units, in.Unchosen))
+	secrets := unit.NewSecrets(slices.Concat(in.Units, in.Unchosen))
 	settled := parallel.Map(reported, func(e *entry) finding.Settled { return e.settled(secrets) })
 	result.Findings = append(result.Findings, settled...)
 	for _, e := range reported {
@@ -201,7 +201,7 @@ func (r *Result) add(g outcomeEntries) []*entry {
 		r.Changes = append(r.Changes, change)
 	}
 	// A notice is about an error that the user has silenced, not about one that a builder has downgraded.
-	isDowngraded := func(e *entry) bool { return e.isRevised || e.location.Quiet == finding.Error }
+	isDowngraded := func(e *entry) bool { return e.isRevised || e.location.QuietUpTo == finding.Error }
 	if silentlyCut && !slices.ContainsFunc(g.entries, isDowngraded) {
 		return slices.Concat(g.entries, g.notices)
 	}

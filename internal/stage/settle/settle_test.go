@@ -33,7 +33,7 @@ func newUnit(name string, built unit.Built) *unit.Unit {
 }
 
 func plain(file, text string) *unit.Unit {
-	return newUnit(".", unit.Mapped(yamltext.NewText(file, []byte(text)), nil))
+	return newUnit(".", unit.FromSource(yamltext.NewText(file, []byte(text)), nil))
 }
 
 // overlay builds a base's one object, with two lines before it.
@@ -42,7 +42,7 @@ func overlay(name, base string) *unit.Unit {
 	locate := func(at unit.Field) finding.Location {
 		return object.Location(yamlnode.PathOf(at.Steps).From(object.Node))
 	}
-	return newUnit(name, unit.Mapped(yamltext.NewText(name, []byte("\n\n"+base)), unit.MapFunc(locate)))
+	return newUnit(name, unit.FromSource(yamltext.NewText(name, []byte("\n\n"+base)), unit.MapFunc(locate)))
 }
 
 // judged is the input that linting the units by the rules would give.

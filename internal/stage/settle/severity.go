@@ -16,8 +16,8 @@ func (in Input) severityOf(e *entry, written comments) finding.Severity {
 }
 
 func (e *entry) isIgnoredByAnnotation() bool {
-	covers := func(pattern string) bool { return finding.Covers(pattern, e.Rule().Name) }
-	return slices.ContainsFunc(finding.Patterns(e.Subject().Ignores), covers)
+	covers := func(pattern string) bool { return finding.MatchesRule(pattern, e.Rule().Name) }
+	return slices.ContainsFunc(finding.SplitPatterns(e.Subject().Ignores), covers)
 }
 
 // excludes reports whether the entry is located in a file that the user has excluded.
@@ -28,8 +28,8 @@ func (in Input) excludes(e *entry) bool {
 // isQuiet reports whether the builder hides the finding because the user cannot change its text.
 // It looks at the rule's default severity, so that a stricter setting does not bring such a finding back.
 func (e *entry) isQuiet() bool {
-	hidesAll := e.location.Quiet == finding.Error
-	hidesThis := e.location.Quiet == finding.Warning && e.Rule().Severity != finding.Error
+	hidesAll := e.location.QuietUpTo == finding.Error
+	hidesThis := e.location.QuietUpTo == finding.Warning && e.Rule().Severity != finding.Error
 	return (hidesAll || hidesThis) && !e.isUnchecked()
 }
 

@@ -58,7 +58,7 @@ func unbuiltAbove(u *unit.Unit) (above []*unit.Unit) {
 
 func unexplained(u *unit.Unit) finding.Finding {
 	f := finding.New(finding.Unchecked, "the unit %q lacks something, such as its source", displayName(u))
-	f = f.WithHelp(finding.RunLint.Help).Lacking(displayName(u), finding.RunLint)
+	f = f.WithHelp(finding.RunLint.Help).WithMissingInput(displayName(u), finding.RunLint)
 	if u.Deployer == nil {
 		return f
 	}

@@ -37,7 +37,7 @@ func (w writer) nameOf(o *manifest.Object) string {
 
 // shown returns the object's tree with its secrets hidden.
 func (w writer) shown(o *manifest.Object) *yaml.Node {
-	shown := w.secrets.HiderOf(unit.State{Unit: w.unit, Object: o, Root: o.Node}).Shown(o.Node)
+	shown := w.secrets.HiderOf(unit.ObjectState{Unit: w.unit, Object: o, Root: o.Node}).Masked(o.Node)
 	if hasMaskedKeyBelow(shown) {
 		restoreFields(shown, o.Node, w.catalog.Lookup(o.GroupVersionKind).Schema())
 		yamlnode.Each(shown, numberMaskedKeys)

@@ -44,9 +44,9 @@ func TestShownObject(t *testing.T) {
 			want: head + "}",
 		},
 	} {
-		u := &unit.Unit{Built: unit.Mapped(yamltext.NewText("a.yaml", []byte(c.text)), nil)}
+		u := &unit.Unit{Built: unit.FromSource(yamltext.NewText("a.yaml", []byte(c.text)), nil)}
 		u.Secret.CopySearches = []unit.CopySearch{func() *secret.Set { return secret.NewSet(c.copies) }}
-		shown := newWriter(u, unit.SecretsOf([]*unit.Unit{u}), catalog).shown(u.Objects()[0])
+		shown := newWriter(u, unit.NewSecrets([]*unit.Unit{u}), catalog).shown(u.Objects()[0])
 		if got := string(yamlnode.AppendJSON(nil, shown)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}

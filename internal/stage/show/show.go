@@ -62,7 +62,7 @@ type Input struct {
 
 // Write returns the units as one stream. It fails only if the context ends.
 func Write(ctx context.Context, in Input) (all Stream, _ error) {
-	secrets := unit.SecretsOf(slices.Concat(in.Units, in.Unchosen))
+	secrets := unit.NewSecrets(slices.Concat(in.Units, in.Unchosen))
 	writeUnit := func(u *unit.Unit) Stream { return newWriter(u, secrets, in.Catalog).write(ctx) }
 	all.add(parallel.Map(in.Units, writeUnit)...)
 	return all, ctx.Err()
@@ -77,7 +77,7 @@ func (w writer) write(ctx context.Context) (s Stream) {
 	case unit.SomeObjects:
 		s.comment("# It was not built in full.")
 	}
-	if w.unit.Placeholders {
+	if w.unit.HasPlaceholders {
 		s.comment("# Some of its variables or values are not at hand or are secret, and have placeholders.")
 	}
 	documents := w.unit.Documents()
@@ -94,7 +94,8 @@ func (w writer) write(ctx context.Context) (s Stream) {
 func (w writer) document(document *manifest.Parsed) (s Stream) {
 	if len(document.Findings) > 0 {
 		unreadable := len(document.Unreadable()) > 0
-		s.Outcomes = []stage.Outcome{{Unit: w.unit, Findings: w.unit.Excused(document.Findings), CutShort: unreadable}}
+		findings := w.unit.Downgrade(document.Findings)
+		s.Outcomes = []stage.Outcome{{Unit: w.unit, Findings: findings, CutShort: unreadable}}
 		if unreadable {
 			s.comment("# What could not be read as an object is not shown.")
 		}
@@ -124,7 +125,7 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 // countPlaceholders counts the values that a controller would fill in or decrypt.
 func (w writer) countPlaceholders(o *manifest.Object) int {
 	forms := placeholder.Encrypted
-	if w.unit.Placeholders {
+	if w.unit.HasPlaceholders {
 		forms |= placeholder.Variable
 	}
 	return yamlnode.CountPlaceholders(o.Node, forms)

@@ -27,6 +27,6 @@ var (
 // IsUnusedName reports whether text is a dummy name, such as "not-important", which kustomize requires but never uses.
 func IsUnusedName(text string) bool { return unusedName().MatchString(text) }
 
-// IsStandIn reports whether text is a word such as CLUSTER_NAME. That is weaker evidence of a placeholder
+// IsUpperSnakeCase reports whether text is a word such as CLUSTER_NAME. That is weaker evidence of a placeholder
 // than a marker, since a misspelt enum value can look the same.
-func IsStandIn(text string) bool { return capitals().MatchString(text) }
+func IsUpperSnakeCase(text string) bool { return capitals().MatchString(text) }

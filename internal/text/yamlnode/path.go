@@ -143,10 +143,10 @@ func PathOf(steps []Step) Path {
 }
 
 // From follows the path down from n, and returns the steps as far as they exist.
-func (p Path) From(n *yaml.Node) []Step { return (*Index)(nil).Take(p, n) }
+func (p Path) From(n *yaml.Node) []Step { return (*Index)(nil).Steps(p, n) }
 
-// Take is like [Path.From], but uses the index.
-func (x *Index) Take(path Path, n *yaml.Node) (steps []Step) {
+// Steps is like [Path.From], but uses the index.
+func (x *Index) Steps(path Path, n *yaml.Node) (steps []Step) {
 	for _, element := range path {
 		step := Step{n, element.Index}
 		exists := element.Index < len(Items(n))

@@ -82,11 +82,11 @@ const maxRepeated = 256 << 20
 // expandsHugely reports whether a document's aliases repeat far more bytes than any honest use of them would.
 func (d *Document) expandsHugely(aliased int) bool { return aliased > 100*len(d.Body()) }
 
-// Multiplied counts what aliases repeat, in documents where that is over 100 times the document's size.
-type Multiplied struct{ Bytes, Nodes int }
+// AliasExpansion counts what aliases repeat, in documents where that is over 100 times the document's size.
+type AliasExpansion struct{ Bytes, Nodes int }
 
-// Multiplied measures the source without expanding any alias. It stops counting once it is over 256 MiB.
-func (s *Source) Multiplied() (sum Multiplied) {
+// AliasExpansion measures the source without expanding any alias. It stops counting once it is over 256 MiB.
+func (s *Source) AliasExpansion() (sum AliasExpansion) {
 	if !mayHaveAliases(s.Text) {
 		return sum
 	}
@@ -128,7 +128,7 @@ func ShareAliasLimit(sources []*Source) {
 	together := sync.OnceValue(func() (size int) {
 		for _, s := range sources {
 			if size <= maxRepeated {
-				size += s.Multiplied().Bytes
+				size += s.AliasExpansion().Bytes
 			}
 		}
 		return size

@@ -131,8 +131,8 @@ func (s *Source) Encode(text []byte) ([]byte, error) {
 	return s.encoding.NewEncoder().Bytes(text)
 }
 
-// Mark returns the byte-order mark if the source was UTF-8 with one, and otherwise nil.
-func (s *Source) Mark() []byte {
+// ByteOrderMark returns the byte-order mark if the source was UTF-8 with one, and otherwise nil.
+func (s *Source) ByteOrderMark() []byte {
 	if s.encoding == unicode.UTF8BOM {
 		return byteOrderMark
 	}

@@ -30,8 +30,8 @@ var (
 	}
 )
 
-// Defaults reports what the server's default admission plugins refuse.
-var Defaults = check.Family{
+// DefaultPlugins reports what the server's default admission plugins refuse.
+var DefaultPlugins = check.Family{
 	Rules: []*finding.Rule{refused, missingClass},
 	Needs: []check.Need{Verdict},
 	Check: checkDefaults,
@@ -44,7 +44,7 @@ func checkDefaults(s *check.Subject) {
 	}
 	chain := plugins.Chain{Objects: stored.Objects{Cluster: s.Cluster}}
 	if s.HasErrors() && chain.HasLimits(s.KnownNamespace) {
-		s.LeaveOut("the ranges and quotas of its namespace")
+		s.SkipCheck("the ranges and quotas of its namespace")
 	}
 	soften := func(f finding.Finding) finding.Finding { return warnIfFixable(verdict, f) }
 	s.Reword(soften, func() { s.ReportErrors(refused, verdict.Admitted.Refusals) })

@@ -37,21 +37,23 @@ func (d *dispatcher) isInForce(p *enginePolicy) policy.Answer {
 // folders, which may hold several clusters, examples and leftovers. Two manifests of the same name in sibling
 // folders, such as staging and production, are for different clusters.
 func (d *dispatcher) isAppliedWith(source, object *index.Entry) policy.Answer {
-	if !index.LieApart(source, object) {
+	if !index.InDifferentFolders(source, object) {
 		return policy.Yes
 	}
-	nearness := index.Nearness(source, object)
+	nearness := index.CountCommonFolders(source, object)
 	isCertain := !source.Unit().Unreached && !source.IsSample()
 	for _, namesake := range d.cluster.Namesakes(source) {
-		switch namesakeNearness := index.Nearness(namesake, object); {
-		case !index.LieApart(namesake, source):
+		switch namesakeNearness := index.CountCommonFolders(namesake, object); {
+		case !index.InDifferentFolders(namesake, source):
 		case namesakeNearness > nearness:
 			return policy.No
-		case namesakeNearness == nearness && namesake.Text() != source.Text():
+		case namesakeNearness == nearness && namesake.TextKey() != source.TextKey():
 			isCertain = false
 		}
 	}
-	isNearer := func(other *index.Entry) bool { return other.IsPlain() && index.Nearness(source, other) > nearness }
+	isNearer := func(other *index.Entry) bool {
+		return other.IsPlain() && index.CountCommonFolders(source, other) > nearness
+	}
 	if !isCertain || slices.ContainsFunc(d.cluster.Namesakes(object), isNearer) {
 		return policy.Maybe(errElsewhere)
 	}

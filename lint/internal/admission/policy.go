@@ -66,7 +66,7 @@ func checkPolicies(s *check.Subject) {
 		return
 	}
 	if s.HasErrors() {
-		s.LeaveOut("the admission policies")
+		s.SkipCheck("the admission policies")
 		return
 	}
 	verdict := Verdict.Of(s)

@@ -28,10 +28,10 @@ type notRun struct {
 // policyName identifies a policy. It includes the text, since sibling folders may each have a policy of one name.
 type policyName struct {
 	name index.FullName
-	text index.Text
+	text index.TextKey
 }
 
-func nameOf(e *index.Entry) policyName { return policyName{e.FullName(), e.Text()} }
+func nameOf(e *index.Entry) policyName { return policyName{e.FullName(), e.TextKey()} }
 
 // recordNotRun counts the subject as unchecked, and keeps the reason for the report.
 func (d *dispatcher) recordNotRun(policy *index.Entry, remedy *finding.Remedy, why error) {
@@ -72,9 +72,9 @@ func (l notRun) findingOn(policy *manifest.Object) finding.Finding {
 		message = l.why.Error()
 		remedy = finding.GivePolicies
 	}
-	f := policy.Finding(policyUnchecked, policy.Get("metadata", "name"), "%s", message).OfCountedObjects()
+	f := policy.Finding(policyUnchecked, policy.Get("metadata", "name"), "%s", message).AlreadyCounted()
 	if remedy == nil {
 		return f
 	}
-	return f.WithHelp(remedy.Help).Lacking(policy.Name(), remedy)
+	return f.WithHelp(remedy.Help).WithMissingInput(policy.Name(), remedy)
 }

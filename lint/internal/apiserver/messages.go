@@ -13,26 +13,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Class is a class of upstream errors that can only be recognized by their wording. No other package depends on it.
-type Class func() *regexp.Regexp
+// ErrorClass is a class of upstream errors that can only be recognized by their wording.
+// No other package depends on that wording.
+type ErrorClass func() *regexp.Regexp
 
 // The classes. An error may be in several.
 var (
-	RulesSkipped      Class = lazy.Regexp(`^some validation rules were not checked`)
-	NeedsFeatureGate  Class = lazy.Regexp(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
-	Immutable         Class = lazy.Regexp(`immutable|may not change|updates to .* are forbidden`)
-	SelectorMismatch  Class = lazy.Regexp(`does not match template`)
-	FailedAlternative Class = lazy.Regexp(`\((oneOf|anyOf|allOf)\)`)
-	OverQuota         Class = lazy.Regexp(`^exceeded quota`)
-	NotLowerCase      Class = lazy.Regexp(`lower case`)
+	RulesSkipped      ErrorClass = lazy.Regexp(`^some validation rules were not checked`)
+	NeedsFeatureGate  ErrorClass = lazy.Regexp(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
+	Immutable         ErrorClass = lazy.Regexp(`immutable|may not change|updates to .* are forbidden`)
+	SelectorMismatch  ErrorClass = lazy.Regexp(`does not match template`)
+	FailedAlternative ErrorClass = lazy.Regexp(`\((oneOf|anyOf|allOf)\)`)
+	OverQuota         ErrorClass = lazy.Regexp(`^exceeded quota`)
+	NotLowerCase      ErrorClass = lazy.Regexp(`lower case`)
 	// NotJSON is the parser's message, which quotes the content.
-	NotJSON Class = lazy.Regexp(`^invalid character|^json: |JSON input$`)
-	// BadForm is about a value's form, and does not quote the value.
-	BadForm Class = lazy.Regexp(`URL scheme|desired format|trust anchor|^invalid character|invalid value|^failed rule`)
+	NotJSON ErrorClass = lazy.Regexp(`^invalid character|^json: |JSON input$`)
+	// BadFormat is about a value's form, and does not quote the value.
+	BadFormat ErrorClass = lazy.Regexp(
+		`URL scheme|desired format|trust anchor|^invalid character|invalid value|^failed rule`)
 )
 
-// Has reports whether an error is in the class.
-func (c Class) Has(err *field.Error) bool { return c().MatchString(err.Detail) }
+// Matches reports whether an error is in the class.
+func (c ErrorClass) Matches(err *field.Error) bool { return c().MatchString(err.Detail) }
 
 var (
 	typeError = lazy.Regexp(`in body must be of type ([\w,]+): `)
@@ -68,9 +70,9 @@ func SupportedValues(err *field.Error) []string {
 
 var pathInText = lazy.Regexp(`^"([^"]+)"|^Checked value must .* in (\S+)$`)
 
-// Path returns the path of an error's field. For a failed oneOf, anyOf or integer format, upstream puts the path
+// FieldPath returns the path of an error's field. For a failed oneOf, anyOf or integer format, upstream puts the path
 // only into the message.
-func Path(err *field.Error) string {
+func FieldPath(err *field.Error) string {
 	path := strings.TrimPrefix(err.Field, "<nil>")
 	if named := pathInText().FindStringSubmatch(err.Detail); path == "" && named != nil {
 		return named[1] + named[2]

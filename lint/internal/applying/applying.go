@@ -55,7 +55,7 @@ func judge(s *check.Subject) {
 func withMode(s *check.Subject, err *field.Error, mode unit.ApplyMode) *field.Error {
 	outcome := "refuses this"
 	_, absentNow := yamlnode.Follow(s.Node, err.Field)
-	if before, _ := s.Sides(); before != nil && absentNow != "" {
+	if before, _ := s.ComparedStates(); before != nil && absentNow != "" {
 		_, absentBefore := yamlnode.Follow(before, err.Field)
 		if absentBefore == "" && err.Type == field.ErrorTypeForbidden {
 			outcome = "keeps this field from the previous state, and refuses the update"

@@ -112,7 +112,7 @@ func classOf(s *check.Subject, topology *yaml.Node) (_ *class, reference *yaml.N
 	if object == nil {
 		const message = "ClusterClass %s/%s is not in the input, so the variables were not checked"
 		f := s.Finding(unverified, reference, message, namespace, name)
-		s.Add(f.WithHelp("give it with --existing").Lacking(name, finding.GiveClasses))
+		s.Add(f.WithHelp("give it with --existing").WithMissingInput(name, finding.GiveClasses))
 		return nil, nil
 	}
 	found := classes(s.Cluster, object)

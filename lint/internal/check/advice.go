@@ -33,9 +33,9 @@ func isCausedByPlaceholder(n *yaml.Node, err *field.Error) bool {
 	// An error that quotes another value is mostly about something else that is wrong with the field.
 	bad, _ := err.BadValue.(string)
 	if !placeholder.In(bad, placeholder.Variable) {
-		return yamlnode.IsPlaceholder(n) && apiserver.BadForm.Has(err)
+		return yamlnode.IsPlaceholder(n) && apiserver.BadFormat.Matches(err)
 	}
-	return !apiserver.NotLowerCase.Has(err) || nameLetters().MatchString(variableForm().ReplaceAllString(bad, ""))
+	return !apiserver.NotLowerCase.Matches(err) || nameLetters().MatchString(variableForm().ReplaceAllString(bad, ""))
 }
 
 // AdjustHelp returns help unchanged, unless it is the advice for a placeholder and Flux is known not to substitute it.

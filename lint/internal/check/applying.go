@@ -53,10 +53,10 @@ func (s *Subject) ApplyEffect() ApplyEffect {
 	if isFreshHook || s.Name() == "" || isForceReplaced {
 		return ApplyEffect{Replaces: true, AlwaysRecreates: true}
 	}
-	isRecreatedIfRefused := s.apply.Recreates || deployer.TellsFlux(s.Node, deployer.FluxPrefix+"force", "enabled")
+	isRecreatedIfRefused := s.apply.Recreates || deployer.HasFluxSetting(s.Node, deployer.FluxPrefix+"force", "enabled")
 	return ApplyEffect{Replaces: isRecreatedIfRefused}
 }
 
 func (s *Subject) hasSyncOption(option string) bool {
-	return slices.Contains(hook.Listed(s.Annotation(deployer.ArgoSyncOptions)), option)
+	return slices.Contains(hook.SplitList(s.Annotation(deployer.ArgoSyncOptions)), option)
 }

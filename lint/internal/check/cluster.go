@@ -103,7 +103,7 @@ func PerText[T any](work func(*manifest.Object) T) func(*View, *index.Entry) T {
 		if e.IsEdited() {
 			return v.cluster.results.Get([2]any{&work, e}, func(any) any { return work(e.Object()) }).(T)
 		}
-		return v.compiled.Get([2]any{&work, e.Text()}, func() any { return work(e.Object()) }).(T)
+		return v.compiled.Get([2]any{&work, e.TextKey()}, func() any { return work(e.Object()) }).(T)
 	}
 }
 

@@ -54,7 +54,7 @@ func (s *Subject) isAboutOpaque(n *yaml.Node, err *field.Error) bool {
 
 // isCausedElsewhere reports whether an error is only the consequence of a fault in another part of the object.
 func (s *Subject) isCausedElsewhere(at fieldRef, err *field.Error) bool {
-	if apiserver.SelectorMismatch.Has(err) {
+	if apiserver.SelectorMismatch.Matches(err) {
 		return s.hasMalformed(s.Get("spec"), "selector")
 	}
 	if err.Type != field.ErrorTypeNotFound {

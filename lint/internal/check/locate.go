@@ -115,12 +115,12 @@ func (s *Subject) Locate(err *field.Error) (n *yaml.Node, absent string) {
 // locate finds the field that an error is about. Many errors name a whole map or list, or a field that defaulting
 // copied. The bad value then identifies the entry.
 func (s *Subject) locate(err *field.Error) fieldRef {
-	path := apiserver.Path(err)
+	path := apiserver.FieldPath(err)
 	node, rest := s.follow(path)
 	if err.Type == field.ErrorTypeRequired && rest == "" && yamlnode.Text(node) != "" {
 		node, rest = s.follow(unswapped(path))
 	}
-	if rest == "" && apiserver.Immutable.Has(err) && s.Previous() != nil {
+	if rest == "" && apiserver.Immutable.Matches(err) && s.Previous() != nil {
 		return fieldRef{node: s.changedPart(node)}
 	}
 	if rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {

@@ -23,7 +23,7 @@ func (s *Subject) errorMessage(err *field.Error, at fieldRef, path string) strin
 	var value string
 	detail := apiserver.Detail(err)
 	if s.Kind == "Secret" && !strings.HasPrefix(err.Field, "metadata") {
-		if apiserver.NotJSON.Has(err) {
+		if apiserver.NotJSON.Matches(err) {
 			detail = "must be a JSON object"
 		}
 	} else if showsValue(err, at) {

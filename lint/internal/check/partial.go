@@ -22,9 +22,9 @@ type incompleteness struct {
 	partialAt string
 }
 
-// LeaveOut records that a check cannot run because of the object's errors.
+// SkipCheck records that a check cannot run because of the object's errors.
 // The user is told about it only if those errors are silenced.
-func (s *Subject) LeaveOut(what string) { s.skipped = append(s.skipped, what) }
+func (s *Subject) SkipCheck(what string) { s.skipped = append(s.skipped, what) }
 
 // MarkUnchecked counts the object as unchecked, unless it is refused. The family gives the reason in its Finish.
 func (s *Subject) MarkUnchecked() { s.verdict.CutShort = true }
@@ -58,7 +58,7 @@ func (s *Subject) withoutSignsOfPartial(errs field.ErrorList) field.ErrorList {
 	})
 	// A patch need not contain what its fields refer to. In a complete object, such a mismatch is a typo.
 	return slices.DeleteFunc(errs, func(err *field.Error) bool {
-		return s.Unfinished && (err.Type == field.ErrorTypeNotFound || apiserver.SelectorMismatch.Has(err))
+		return s.Unfinished && (err.Type == field.ErrorTypeNotFound || apiserver.SelectorMismatch.Matches(err))
 	})
 }
 
@@ -67,7 +67,7 @@ func isToBeReplaced(value string, err *field.Error) bool {
 	isChoice := err.Type == field.ErrorTypeNotSupported
 	isName := err.Field == "metadata.name"
 	return placeholder.IsMarker(value) ||
-		!isChoice && placeholder.IsStandIn(value) ||
+		!isChoice && placeholder.IsUpperSnakeCase(value) ||
 		isName && placeholder.IsUnusedName(value)
 }
 
@@ -80,13 +80,14 @@ func (s *Subject) isSignOfPartial(fault yamlnode.Fault, steps []yamlnode.Step) b
 	if fault.Unknown {
 		return strings.HasPrefix(steps[len(steps)-1].Key(), "$") // a patch's directive
 	}
-	return placeholder.IsMarker(fault.Node.Value) || placeholder.IsStandIn(fault.Node.Value)
+	return placeholder.IsMarker(fault.Node.Value) || placeholder.IsUpperSnakeCase(fault.Node.Value)
 }
 
 // ExcuseAsPartial reports whether a rule should let a node pass because the object may be a patch or a template,
 // and if so marks the object as one. If the rule objects to a field that n lacks, absent is that field's name.
 func (s *Subject) ExcuseAsPartial(n *yaml.Node, absent string) bool {
-	isExcused := s.mayBePartial() && (absent != "" || placeholder.IsMarker(n.Value) || placeholder.IsStandIn(n.Value))
+	isExcused := s.mayBePartial() &&
+		(absent != "" || placeholder.IsMarker(n.Value) || placeholder.IsUpperSnakeCase(n.Value))
 	if isExcused {
 		s.markPartial(s.Steps(n), absent)
 	}
@@ -106,7 +107,7 @@ func (s *Subject) reportUnchecked() {
 		const message = "no cluster is known to deploy this object, and it is incomplete at %s, " +
 			"so it was checked only in part"
 		f := notice(message, s.partialAt)
-		f = f.WithHelp(finding.DeployOrDelete.Help).Lacking(s.Resource().String(), finding.DeployOrDelete)
+		f = f.WithHelp(finding.DeployOrDelete.Help).WithMissingInput(s.Resource().String(), finding.DeployOrDelete)
 		s.verdict.CutShort = true
 		s.verdict.Notices = append(s.verdict.Notices, f)
 		return
@@ -119,7 +120,7 @@ func (s *Subject) reportUnchecked() {
 		}
 		if s.CountOpaque(s.Node) > 0 {
 			f = notice("%s could not be checked, since some values are placeholders or encrypted", what)
-			f = f.WithHelp(finding.FillIn.Help).Lacking(s.Resource().String(), finding.FillIn)
+			f = f.WithHelp(finding.FillIn.Help).WithMissingInput(s.Resource().String(), finding.FillIn)
 		}
 		s.verdict.Notices = append(s.verdict.Notices, f)
 	}

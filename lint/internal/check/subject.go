@@ -34,7 +34,7 @@ type Placement struct {
 
 	// unreached means that no cluster deploys the unit, so the object may be a patch or a template.
 	unreached bool
-	apply     unit.Applying
+	apply     unit.ApplyOptions
 	// If either of these is set, a ${VAR} in the object is filled in later.
 	fileHasVariables, unitHasVariables bool
 	// canOptOut means that the object can opt out of its unit's variables by an annotation.
@@ -53,12 +53,12 @@ func (c *Cluster) PlacementOf(e *index.Entry) Placement {
 		StoredNamespace: e.StoredNamespace(),
 		Unfinished:      e.Unfinished(),
 		Incomplete:      u.Missing != unit.Nothing,
-		MayMove:         u.IsPart || u.IsChart && u.Deployer == nil,
+		MayMove:         u.IsPartial || u.IsChart && u.Deployer == nil,
 		unreached:       u.Unreached,
 		apply:           u.Apply,
 		// clusterctl substitutes the variables in files that have this prefix.
 		fileHasVariables: c.Placeholders || strings.HasPrefix(filepath.Base(e.File()), "cluster-template"),
-		unitHasVariables: u.Placeholders,
+		unitHasVariables: u.HasPlaceholders,
 		canOptOut:        u.Deployer != nil && c.allowsOptOut.Get(u, letsObjectsOptOut),
 		isShown:          placeholder.IsShown(e.Document.Source.Text),
 	}
@@ -139,8 +139,8 @@ func (s *Subject) Entry() *index.Entry {
 // IsUnreached reports whether the input has clusters, and none deploys the object.
 func (s *Subject) IsUnreached() bool { return s.unreached }
 
-// Sides returns the old and new states of the object as the server compared them, or nils if it did not.
-func (s *Subject) Sides() (before, after *yaml.Node) { return s.before, s.after }
+// ComparedStates returns the old and new states of the object as the server compared them, or nils if it did not.
+func (s *Subject) ComparedStates() (before, after *yaml.Node) { return s.before, s.after }
 
 // Templates lists the object's pod templates.
 func (s *Subject) Templates() []pods.Template {
@@ -151,10 +151,10 @@ func (s *Subject) Templates() []pods.Template {
 	return s.templates
 }
 
-// IsWhole reports whether a pod template describes its pods completely.
+// IsCompleteTemplate reports whether a pod template describes its pods completely.
 // A template deep in a custom resource may be only a patch on the operator's own,
 // or be meant for another namespace or cluster.
-func (s *Subject) IsWhole(template pods.Template) bool {
+func (s *Subject) IsCompleteTemplate(template pods.Template) bool {
 	return s.Type.BuiltIn() || template.Spec == s.Get("spec", "template", "spec")
 }
 

@@ -210,7 +210,7 @@ func lastOfEachName(entries []*index.Entry, inEachFolder bool) []*index.Entry {
 	}
 	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool {
 		winner := last[e.FullName()]
-		isReplaced := !e.IsLocal && winner != e && (!inEachFolder || !index.LieApart(e, winner))
+		isReplaced := !e.IsLocal && winner != e && (!inEachFolder || !index.InDifferentFolders(e, winner))
 		return e.IsLocal || isReplaced
 	})
 }
@@ -218,7 +218,7 @@ func lastOfEachName(entries []*index.Entry, inEachFolder bool) []*index.Entry {
 // digestOf returns a digest of everything that a family may read of some other objects.
 func digestOf(entries []*index.Entry) (digest memo.Digest) {
 	type consulted struct {
-		text      index.Text
+		text      index.TextKey
 		namespace string
 		scope     openapi.Scope
 		missing   unit.Missing
@@ -226,7 +226,7 @@ func digestOf(entries []*index.Entry) (digest memo.Digest) {
 		plain     bool
 	}
 	for _, e := range entries {
-		facts := consulted{e.Text(), e.KnownNamespace(), e.Scope, e.Unit().Missing, e.IsExisting(), e.IsPlain()}
+		facts := consulted{e.TextKey(), e.KnownNamespace(), e.Scope, e.Unit().Missing, e.IsExisting(), e.IsPlain()}
 		digest = memo.With(digest, facts)
 	}
 	return digest

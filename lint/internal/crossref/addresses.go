@@ -149,7 +149,7 @@ func (x *examination) helpForContainerAsHost(wanted index.Ref) string {
 	return ""
 }
 
-var secretsOf = check.Once(func(r *check.Run) *unit.Secrets { return unit.SecretsOf(r.Units) })
+var secretsOf = check.Once(func(r *check.Run) *unit.Secrets { return unit.NewSecrets(r.Units) })
 
 // onAddress narrows a finding to the address within its value. If the value holds a secret, it makes the finding
 // say nothing of the address instead, since masking recognises only whole secrets.

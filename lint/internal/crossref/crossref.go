@@ -97,7 +97,7 @@ func findingsOf(c *check.Cluster, objects []*examination) (findings []finding.Fi
 		s := c.NewSubject(x.entry, tree.Objects[x.entry.Item])
 		nodes := gather(s)
 		for _, p := range x.problems {
-			f := s.Finding(p.rule, nodes[p.at], "%s", p.message).WithHelp(p.help).Repeating(p.first)
+			f := s.Finding(p.rule, nodes[p.at], "%s", p.message).WithHelp(p.help).WithFirstOccurrence(p.first)
 			if p.within != nil {
 				f = onAddress(c, x.entry, f, nodes[p.at].Value, *p.within)
 			}

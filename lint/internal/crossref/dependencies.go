@@ -42,7 +42,7 @@ type dependency struct {
 
 func (m *marks) addDependencies(s *check.Subject) {
 	var all dependencies
-	isPartial := func(t pods.Template) bool { return !s.IsWhole(t) }
+	isPartial := func(t pods.Template) bool { return !s.IsCompleteTemplate(t) }
 	templates := slices.DeleteFunc(slices.Clone(s.Templates()), isPartial)
 	mounts := subPathMounts(templates)
 	refs := reftable.Of(s.Object, templates)

@@ -88,7 +88,7 @@ func addPods(s *check.Subject) {
 	}
 	for i, template := range s.Templates() {
 		labels := yamlnode.Get(template.Metadata, "labels")
-		if !s.IsWhole(template) {
+		if !s.IsCompleteTemplate(template) {
 			add(labels, nil) // the operator adds containers of its own
 			continue
 		}

@@ -53,7 +53,7 @@ func newProject(e *index.Entry) *project {
 	p.isUnknown = placeholder.In(string(yamlnode.AppendJSON(nil, o.Node)), placeholder.Variable)
 	if !e.IsExisting() {
 		p.cluster = e.Unit().Cluster
-		p.isUnknown = p.isUnknown || e.Unit().Missing == unit.TheBuild || e.Unit().RestsOnDefaults()
+		p.isUnknown = p.isUnknown || e.Unit().Missing == unit.TheBuild || e.Unit().DependsOnMissingValues()
 	}
 	return p
 }

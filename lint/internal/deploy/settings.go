@@ -114,7 +114,7 @@ func checkSettings(s *check.Subject) {
 	}
 	for key, value := range yamlnode.Entries(s.Get("metadata", "annotations")) {
 		if known, listsWords := annotations[key]; listsWords {
-			for _, setting := range hook.Listed(value.Value) {
+			for _, setting := range hook.SplitList(value.Value) {
 				known.check(s, value, setting)
 			}
 		} else if key == hook.ArgoWave && isLiteral(s, value) {
@@ -151,7 +151,7 @@ func (v vocabulary) helpFor(setting string) string {
 			return "it reads that only " + other.where
 		}
 	}
-	if items := hook.Listed(setting); len(items) > 1 && v.has(items[0]) {
+	if items := hook.SplitList(setting); len(items) > 1 && v.has(items[0]) {
 		return "give each option as an item of its own"
 	}
 	word, value, _ := strings.Cut(strings.ReplaceAll(setting, ":", "="), "=")

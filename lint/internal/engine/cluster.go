@@ -78,7 +78,7 @@ func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	if !c.job.Judges(document.Document) {
 		return outcomes
 	}
-	findings := document.Unit.Excused(document.Findings)
+	findings := document.Unit.Downgrade(document.Findings)
 	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: findings, CutShort: unreadable})
 }
 

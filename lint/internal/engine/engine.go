@@ -124,7 +124,7 @@ func (e *Engine) newRun(job stage.Job) (_ *run, err error) {
 // startRun returns a run whose catalog and pairs are not set yet.
 func (e *Engine) startRun(job stage.Job) *run {
 	units := job.Units()
-	r := &run{Engine: e, job: job, existing: unit.Together(job.Existing...).Documents}
+	r := &run{Engine: e, job: job, existing: unit.NewCluster(job.Existing...).Documents}
 	if !e.SettlePolicy.Unlinted {
 		r.families = e.Families
 	}
@@ -166,7 +166,7 @@ func maxSmallDocuments(job stage.Job) int {
 func (r *run) share(units []*unit.Unit) *check.Run {
 	indexOf := func(units []*unit.Unit, existing *manifest.Batch) func() *index.Index {
 		return sync.OnceValue(func() *index.Index {
-			return r.reader.Index(r.catalog, unit.Together(units...).Documents, existing)
+			return r.reader.Index(r.catalog, unit.NewCluster(units...).Documents, existing)
 		})
 	}
 	outsideClusters := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })

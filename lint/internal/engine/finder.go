@@ -156,7 +156,7 @@ func preferring(entries []*index.Entry, passes func(*index.Entry) bool) []*index
 func targetsOf(entries []*index.Entry, areProducers bool) (targets []stage.Target) {
 	for _, e := range entries {
 		object := e.Document.Parse().Objects[e.Item]
-		targets = append(targets, stage.Target{Object: object, Unit: e.Unit(), IsMaker: areProducers})
+		targets = append(targets, stage.Target{Object: object, Unit: e.Unit(), IsCreator: areProducers})
 	}
 	return targets
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Beside implements stage.Linter. All of the work counts as one run, since only one run can be active at a time.
-func (e *Engine) Beside(job stage.Job, work func(newJudge func() stage.UnitJudge) error) error {
+// WithUnitJudges implements stage.Linter. All of the work counts as one run, since runs take turns.
+func (e *Engine) WithUnitJudges(job stage.Job, work func(newJudge func() stage.UnitJudge) error) error {
 	done, err := apiserver.Emulate(e.Catalog.KubernetesVersion())
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ type unitJudge struct {
 }
 
 func (j *unitJudge) judge(ctx context.Context, u *unit.Unit) []stage.Outcome {
-	cluster := unit.Together(u)
+	cluster := unit.NewCluster(u)
 	job := stage.Job{Clusters: []*unit.Cluster{cluster}, Existing: j.whole.job.Existing, MoreRuns: true}
 	r := j.engine.startRun(job)
 	r.definitions = j.whole.definitions

@@ -23,7 +23,7 @@ type verdict struct {
 
 // verdictKey is everything that a verdict depends on, besides its look-ups.
 type verdictKey struct {
-	text, previous index.Text
+	text, previous index.TextKey
 	placement      check.Placement
 	// compared means that the changed fields were asked for.
 	compared bool
@@ -73,7 +73,7 @@ const maxVerdicts = 4
 // verdictOn judges an object over its previous state, which may be nil.
 // An update costs three times as much as a creation, so an unchanged object is first judged as new.
 func (c *clusterRun) verdictOn(e *index.Entry, object func() *manifest.Object, previous *index.Entry) verdict {
-	if previous != nil && previous.Text() == e.Text() {
+	if previous != nil && previous.TextKey() == e.TextKey() {
 		if asNew := c.memoisedVerdict(e, object, nil); !asNew.DependsOnPrevious {
 			return asNew
 		}
@@ -87,8 +87,8 @@ func (c *clusterRun) memoisedVerdict(e *index.Entry, object func() *manifest.Obj
 		return c.judge(e, object(), previous)
 	}
 	key := verdictKey{
-		text:      e.Text(),
-		previous:  previous.Text(),
+		text:      e.TextKey(),
+		previous:  previous.TextKey(),
 		placement: c.cluster.PlacementOf(e),
 		compared:  c.job.Plan && previous != nil,
 	}

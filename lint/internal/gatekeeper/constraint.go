@@ -100,7 +100,7 @@ func (c *constraint) whyNotRun(cluster *check.View) error {
 		return errors.New("it may be a patch, or lack one that a failed build would apply")
 	}
 	// Rego may itself look for the text "${". So in a template, it is a variable only if a deployer substitutes them.
-	isFilledIn := cluster.Placeholders || c.template.Unit().Placeholders
+	isFilledIn := cluster.Placeholders || c.template.Unit().HasPlaceholders
 	if isFilledIn && c.code.hasVariables || hasVariables(c.source.Object().Get("spec", "parameters")) {
 		return policy.ErrUnfilled
 	}

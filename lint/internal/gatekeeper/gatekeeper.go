@@ -48,7 +48,8 @@ func load(cluster *check.View) (policies []policy.Policy) {
 func templateOf(constraint *index.Entry, objects []*index.Entry) (nearest *index.Entry) {
 	for _, e := range objects {
 		defines := e.Definition != nil && e.Definition.Kind == constraint.Kind
-		if defines && (nearest == nil || index.Nearness(e, constraint) >= index.Nearness(nearest, constraint)) {
+		nearness := func(template *index.Entry) int { return index.CountCommonFolders(template, constraint) }
+		if defines && (nearest == nil || nearness(e) >= nearness(nearest)) {
 			nearest = e
 		}
 	}

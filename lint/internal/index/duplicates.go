@@ -74,13 +74,13 @@ func (c *Complete) findDuplicatesAmong(namesakes []*Entry) {
 	}
 }
 
-// LieApart reports whether two objects are in plain files of different folders.
-func LieApart(a, b *Entry) bool {
+// InDifferentFolders reports whether two objects are in plain files of different folders.
+func InDifferentFolders(a, b *Entry) bool {
 	return a.IsPlain() && b.IsPlain() && filepath.Dir(a.File()) != filepath.Dir(b.File())
 }
 
-// Nearness counts the folders that contain the files of both objects. Closer files score higher.
-func Nearness(a, b *Entry) int {
+// CountCommonFolders counts the folders that contain the files of both objects. Closer files score higher.
+func CountCommonFolders(a, b *Entry) int {
 	above := foldersOf(a)
 	isOnlyAboveB := func(folder string) bool { return !slices.Contains(above, folder) }
 	return len(slices.DeleteFunc(foldersOf(b), isOnlyAboveB))

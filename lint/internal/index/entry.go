@@ -156,19 +156,19 @@ type FullName struct{ group, kind, namespace, name string }
 // FullName returns the same value for an object and for one that replaces it.
 func (e *Entry) FullName() FullName { return FullName{e.Group, e.Kind, e.StoredNamespace(), e.Name} }
 
-// Text is a comparable key that identifies an object's text.
-type Text struct {
+// TextKey is a comparable key that identifies an object's text.
+type TextKey struct {
 	document memo.Digest
 	item     int
 }
 
-// Text returns the key of the object's text, or the zero key for a nil Entry.
+// TextKey returns the key of the object's text, or the zero key for a nil Entry.
 // The key of an object that rendering has changed never equals the key of an unchanged one.
-func (e *Entry) Text() Text {
+func (e *Entry) TextKey() TextKey {
 	if e == nil {
-		return Text{}
+		return TextKey{}
 	}
-	return Text{e.Document.digest, e.Item}
+	return TextKey{e.Document.digest, e.Item}
 }
 
 // Names returns the names of some objects.

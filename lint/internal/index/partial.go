@@ -58,7 +58,7 @@ func (e *Entry) IsSample() bool {
 // IsInPartialInput reports whether an object is deployed together with others that are not in the input.
 func (c *Complete) IsInPartialInput(e *Entry) bool {
 	u := e.Unit()
-	return u.Unreached || u.IsPart && u.Cluster == "" || c.HasAlternatives(u) || c.isCollection && e.IsSample()
+	return u.Unreached || u.IsPartial && u.Cluster == "" || c.HasAlternatives(u) || c.isCollection && e.IsSample()
 }
 
 // mayBeElsewhere reports whether an absent object is more likely kept elsewhere than forgotten.

@@ -59,7 +59,7 @@ func deploysNothing(u *unit.Unit) bool {
 	hidesObjects := func(f finding.Finding) bool {
 		return f.Rule() != finding.GitOpsInvalid || suggest.IsQuestion(f.Help())
 	}
-	hasFiles := len(u.Sources)+len(u.Reads)+len(u.Wants) > 0
+	hasFiles := len(u.Sources)+len(u.Reads)+len(u.RemoteItems) > 0
 	isRelease := u.Deployer != nil && u.Deployer.GroupKind() == deployer.HelmRelease
 	return !hasFiles && !isRelease && len(u.Findings) > 0 && !slices.ContainsFunc(u.Findings, hidesObjects)
 }

@@ -26,7 +26,7 @@ func (a application) IgnoredFields(o *manifest.Object) (pointers []string) {
 		return nil
 	}
 	for _, rule := range yamlnode.Items(yamlnode.Get(a.spec, "ignoreDifferences")) {
-		if deployer.ArgoRuleCovers(rule, o, a.unit.Namespace) {
+		if deployer.ArgoRuleMatches(rule, o, a.unit.Namespace) {
 			pointers = append(pointers, yamlnode.Texts(yamlnode.Get(rule, "jsonPointers"))...)
 		}
 	}
@@ -91,7 +91,7 @@ func argoOptionIsFalse(o *manifest.Object, name string) string {
 
 // argoOption returns the value of a sync option in an object's annotation.
 func argoOption(o *manifest.Object, name string) string {
-	for _, option := range hook.Listed(o.Annotation(deployer.ArgoSyncOptions)) {
+	for _, option := range hook.SplitList(o.Annotation(deployer.ArgoSyncOptions)) {
 		if value, isNamed := strings.CutPrefix(option, name+"="); isNamed {
 			return value
 		}

@@ -85,5 +85,5 @@ func reasonIf(holds bool, reason string) string {
 
 // reasonIfMarked returns a reason if an object has one of Flux's settings, and otherwise "".
 func reasonIfMarked(o *manifest.Object, key, value string) string {
-	return reasonIf(deployer.TellsFlux(o.Node, key, value), "it has "+key+": "+value)
+	return reasonIf(deployer.HasFluxSetting(o.Node, key, value), "it has "+key+": "+value)
 }

@@ -56,7 +56,7 @@ func judge(s *check.Subject) {
 	switch {
 	case catalogKind == nil: // the catalog is off, or lacks this version
 	case s.HasErrors():
-		s.LeaveOut("the rules of " + catalogKind.Project())
+		s.SkipCheck("the rules of " + catalogKind.Project())
 	default:
 		o := subject{Subject: s, object: s.Object, catalogKind: catalogKind}
 		refusals, undecided := o.apply(rules.targets)
@@ -90,7 +90,7 @@ func (s subject) withoutAccepted(refusals []refusal, rules kindRules) []refusal 
 		return nil
 	}
 	if verdict := admission.Verdict.Of(s.Subject); verdict.Decoded() {
-		s.object = manifest.Elsewhere(verdict.StoredNode(), nil)
+		s.object = manifest.NewDetached(verdict.StoredNode(), nil)
 	}
 	optsOut := s.optsOut(rules.optOut)
 	remains := map[*rule]bool{}
@@ -128,7 +128,7 @@ func (s subject) report(refusals, undecided []refusal) {
 	switch project := s.catalogKind.Project(); {
 	case len(undecided) == 0:
 	case s.HasErrors():
-		s.LeaveOut("some rules of " + project)
+		s.SkipCheck("some rules of " + project)
 	default:
 		// CEL's own error is left out, since it may quote a secret.
 		const message = "a value here has an unexpected form or size, so a rule of %s could not be checked"

@@ -14,7 +14,10 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// ruleFile is a file in schemas/rules. docs/operators.md describes the format.
+// ruleFile is a file in schemas/rules, which is named for a project's API group.
+//
+// Only the tests read its examples: "bases" has a valid object of each kind, and each rule has the merge patches
+// "passes" and "fails", which are for the first kind that it names.
 type ruleFile struct {
 	// OptOut lists the annotations, or the labels of a Namespace, with which an object skips the project's webhook.
 	OptOut map[string]string `yaml:"optOut"`
@@ -23,20 +26,27 @@ type ruleFile struct {
 
 // rule refuses each value at its paths that meets all of its conditions.
 type rule struct {
+	// Message and Help are fixed text, in our own words.
 	Message, Help string
-	By            refuser
+	// By is byController only if the object fails even without the project's webhook.
+	By refuser
 	// In lists the paths of the values to check. The first step of each is the kind.
+	// In a step, a|b is either key, * is each item or value, and ** is each string below.
 	In []string
 	// At is the path from such a value to the field on which the finding is reported.
 	At string
 
-	// With, Without and Repeats are conditions on fields. They spare most objects the cost of compiling When.
-	With, Without, Repeats []string
+	// With and Without are paths below the value that must all be set, or all be unset. Null, "" and [] are unset.
+	With, Without []string
+	// Repeats lists the fields in which the value must equal an earlier item of its list.
+	Repeats []string
 	// Contains is a substring that the value must have.
 	Contains string
 	// Changed means that the rule applies only to an update that changes the value.
 	Changed bool
-	// When is a CEL expression that must be true of the value.
+	// When is a CEL expression that must be true. It sees self, object, earlier (the items before the value),
+	// ownNamespace (empty if unknown) and, with Changed, oldSelf. No defaults are filled in.
+	// It is compiled only when a value meets the other conditions, so prefer those.
 	When string
 
 	program func() (cel.Program, error)

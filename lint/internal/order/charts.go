@@ -93,7 +93,7 @@ func (d *deployment) withHiddenProviders(providers []provider, kind schema.Group
 	var others []*rollout
 	for _, r := range d.rollouts {
 		installsIt := func(item cache.Item) bool { return r.installsHiddenCRD(item.Name, kind) }
-		if slices.ContainsFunc(r.unit.Wants, installsIt) {
+		if slices.ContainsFunc(r.unit.RemoteItems, installsIt) {
 			providers = append(providers, provider{event: r.start, unit: r.unit})
 		} else if r.unit.Missing != unit.Nothing {
 			others = append(others, r)
@@ -134,7 +134,7 @@ func (r *rollout) installsHiddenCRD(chartName string, kind schema.GroupKind) boo
 func (r *rollout) mayInstallCRD(kind schema.GroupKind) bool {
 	own := strings.ToLower(r.name + " " + yamlnode.Text(r.spec("path")))
 	all := own
-	for _, item := range r.unit.Wants {
+	for _, item := range r.unit.RemoteItems {
 		if _, isKnown := charts[item.Name]; isKnown {
 			return false
 		}

@@ -66,7 +66,7 @@ func (*deployment) isIgnoredByFlux(c cause) bool {
 
 // isSetUpByHand exempts an object that a helmfile, a script or the like also creates, as is usual for bootstrapping.
 func (*deployment) isSetUpByHand(c cause) bool {
-	isSetUp := c.by.Unit().IsSetUp
+	isSetUp := c.by.Unit().IsBootstrapped
 	if isSetUp == nil || c.why == dependency {
 		return false
 	}

@@ -14,7 +14,7 @@ func syncOf(e *index.Entry) hook.Sync { return index.FactOf[hook.Sync](e) }
 // addWaves follows Sync in gitops-engine. It applies what it can of a wave, and goes on once all of that is healthy.
 func (r *rollout) addWaves() {
 	objects := slices.DeleteFunc(slices.Clone(r.objects), func(e *index.Entry) bool {
-		return !syncOf(e).IsInGoodSync()
+		return !syncOf(e).IsInSuccessfulSync()
 	})
 	slices.SortStableFunc(objects, func(a, b *index.Entry) int { return syncOf(a).Compare(syncOf(b)) })
 	r.then(func() []*need { return r.argoDryRunNeeds(objects) })

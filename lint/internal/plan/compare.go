@@ -32,7 +32,7 @@ func (d Difference) IsNone() bool { return len(d.Fields) == 0 && !d.HasIgnored }
 
 // Compare returns the difference between an object that has been judged and its previous state.
 func (p *Pairs) Compare(s *check.Subject, e, previous *index.Entry) Difference {
-	before, after := s.Sides()
+	before, after := s.ComparedStates()
 	if after == nil {
 		before = yamlnode.Copy(previous.Object().Node)
 		after = yamlnode.Copy(s.Node)
@@ -43,8 +43,8 @@ func (p *Pairs) Compare(s *check.Subject, e, previous *index.Entry) Difference {
 		return Difference{}
 	}
 	c := comparer{masking: p.maskingOf(
-		unit.State{Unit: previous.Unit(), Object: previous.Object(), Root: before},
-		unit.State{Unit: e.Unit(), Object: s.Object, Root: after},
+		unit.ObjectState{Unit: previous.Unit(), Object: previous.Object(), Root: before},
+		unit.ObjectState{Unit: e.Unit(), Object: s.Object, Root: after},
 	)}
 	c.ignored = nodesAt(lifecycle.Of(e.Unit()).IgnoredFields(s.Object), before, after)
 	c.compare("", before, after, s.Type.Schema())

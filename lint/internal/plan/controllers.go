@@ -18,7 +18,7 @@ import (
 
 // WhySkipped says which setting keeps an object's controller from applying it. The previous state may be nil.
 func (p *Pairs) WhySkipped(e, previous *index.Entry, object func() *manifest.Object) string {
-	if len(p.previous) == 0 || previous.Text() == e.Text() {
+	if len(p.previous) == 0 || previous.TextKey() == e.TextKey() {
 		return ""
 	}
 	return p.whyNotApplied(e.Unit(), object, previous != nil)

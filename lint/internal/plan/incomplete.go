@@ -38,7 +38,7 @@ func (p *Pairs) IncompleteWarnings() (outcomes []stage.Outcome) {
 func (p *Pairs) causeOf(failures []finding.Finding) string {
 	for _, failure := range failures {
 		help := failure.Help()
-		switch failure.Lack().Remedy {
+		switch failure.MissingInput().Remedy {
 		case nil, finding.GiveValues: // the latter quotes a template's own message
 			continue
 		case finding.Pull:
@@ -97,10 +97,10 @@ func (p *Pairs) mayHaveGained(u *unit.Unit, id identity) bool {
 	if mayDefine(u, id) && (before == nil || !mayDefine(before, id)) {
 		return true
 	}
-	isOpaque := len(u.Sources) == 0 || len(u.Wants) > 0
+	isOpaque := len(u.Sources) == 0 || len(u.RemoteItems) > 0
 	isChanged := before == nil ||
 		before.Missing < u.Missing ||
-		!slices.Equal(before.Wants, u.Wants) ||
+		!slices.Equal(before.RemoteItems, u.RemoteItems) ||
 		!haveEqualDeployers(before, u)
 	return isOpaque && isChanged && isLikelyIn(u, id)
 }

@@ -22,11 +22,11 @@ type masking struct {
 }
 
 // maskingOf returns the masking for the two trees that are compared: an object's previous state and the object.
-func (p *Pairs) maskingOf(before, after unit.State) masking {
+func (p *Pairs) maskingOf(before, after unit.ObjectState) masking {
 	return masking{
 		hider:  p.secrets.HiderOf(before, after),
-		given:  p.secrets.GivenBy(unit.ObjectName{Kind: after.Object.Kind, Name: after.Object.Name()}),
-		copies: slices.Concat(p.secrets.In(before.Unit), p.secrets.In(after.Unit)),
+		given:  p.secrets.ProvidedBy(unit.ObjectName{Kind: after.Object.Kind, Name: after.Object.Name()}),
+		copies: slices.Concat(p.secrets.HiddenIn(before.Unit), p.secrets.HiddenIn(after.Unit)),
 	}
 }
 
@@ -44,5 +44,5 @@ func (m masking) show(n *yaml.Node) json.RawMessage {
 	if n == nil {
 		return nil
 	}
-	return yamlnode.AppendJSON(nil, m.hider.Shown(n))
+	return yamlnode.AppendJSON(nil, m.hider.Masked(n))
 }

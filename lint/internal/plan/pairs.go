@@ -81,7 +81,7 @@ func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index)
 	p := &Pairs{
 		indexOf:  indexOf,
 		current:  current,
-		secrets:  unit.SecretsOf(slices.Concat(current, previous)),
+		secrets:  unit.NewSecrets(slices.Concat(current, previous)),
 		earlier:  map[*unit.Unit][]*previousUnit{},
 		later:    map[*unit.Unit][]*unit.Unit{},
 		clusters: map[inCluster][]*previousUnit{},
@@ -240,7 +240,7 @@ func commonSuffixLength(a, b []string) (n int) {
 }
 
 func haveEqualContent(a, b *index.Entry) bool {
-	return a.Text() == b.Text() || yamlnode.Equal(a.Object().Node, b.Object().Node)
+	return a.TextKey() == b.TextKey() || yamlnode.Equal(a.Object().Node, b.Object().Node)
 }
 
 func pathOf(o *index.Entry) []string {

@@ -42,7 +42,7 @@ func reportRefusals(s *check.Subject, dependent apiserver.Dependent) {
 	var errs field.ErrorList
 	for _, err := range slices.Concat(verdict.Errors, verdict.Admitted.Refusals, verdict.Admitted.Conditional) {
 		// A workload without replicas takes nothing from a quota.
-		if dependent.Count > 0 || !apiserver.OverQuota.Has(err) {
+		if dependent.Count > 0 || !apiserver.OverQuota.Matches(err) {
 			errs = append(errs, inOwner(s, dependent, *err))
 		}
 	}

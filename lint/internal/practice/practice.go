@@ -34,7 +34,7 @@ func advise(s *check.Subject) {
 		}
 	}
 	for _, pod := range s.Templates() {
-		if !s.IsWhole(pod) {
+		if !s.IsCompleteTemplate(pod) {
 			continue
 		}
 		for _, container := range pod.Containers() {

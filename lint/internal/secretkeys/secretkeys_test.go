@@ -93,7 +93,7 @@ func TestWrittenFor(t *testing.T) {
 		{sealed + `{}`, "*"},
 		{sealed + `{encryptedData: {a: x}, template: {data: {b: x}}}`, "a b"},
 	} {
-		written := WrittenFor(manifest.Elsewhere(nodeOf(t, test.object), nil), nothing)
+		written := WrittenFor(manifest.NewDetached(nodeOf(t, test.object), nil), nothing)
 		if got := strings.Join(written.Keys, " "); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.object, got, test.want)
 		}

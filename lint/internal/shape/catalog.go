@@ -145,7 +145,7 @@ func (r *review) isUncertain(err *field.Error) bool {
 	case err.Type == field.ErrorTypeRequired:
 		return !schema.Requires(absent) // then only one of several alternatives requires it
 	}
-	return apiserver.FailedAlternative.Has(err)
+	return apiserver.FailedAlternative.Matches(err)
 }
 
 // CiteProject adds the project's version to the message of a finding that depends on the project's schema.

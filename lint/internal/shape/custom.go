@@ -45,10 +45,10 @@ func reportUnchecked(s *check.Subject, names []string) {
 		s.Add(f.WithHelp(question))
 	case s.Group == template.ConstraintGroup:
 		const help = "give its ConstraintTemplate in the input or with --existing"
-		s.Add(f.WithHelp(help).Lacking(s.Kind, finding.GiveTemplates))
+		s.Add(f.WithHelp(help).WithMissingInput(s.Kind, finding.GiveTemplates))
 	default:
 		const help = "give its CRD in the input or with --schemas"
-		s.Add(f.WithHelp(help).Lacking(s.GroupKind().String(), finding.GiveSchemas))
+		s.Add(f.WithHelp(help).WithMissingInput(s.GroupKind().String(), finding.GiveSchemas))
 	}
 }
 

@@ -39,11 +39,11 @@ var (
 // Family checks kinds, and the fields of built-in ones.
 var Family = check.Family{
 	Rules: []*finding.Rule{unknownFieldRule, wrongTypeRule, unknownKindRule, newerFieldRule},
-	Needs: []check.Need{Gated},
+	Needs: []check.Need{GatedFields},
 }
 
-// Gated checks an object's shape. Its result lists the fields in use that a feature gate may switch off.
-var Gated = check.NewResult(func(s *check.Subject) []*yaml.Node {
+// GatedFields checks an object's shape. Its result lists the fields in use that a feature gate may switch off.
+var GatedFields = check.NewResult(func(s *check.Subject) []*yaml.Node {
 	w := walker{Subject: s}
 	if s.Type == nil {
 		explainAbsence(s)

@@ -44,7 +44,7 @@ var (
 // Family asks the server about each object.
 var Family = check.Family{
 	Rules: []*finding.Rule{invalid, warning, deprecated, clusterDependent},
-	Needs: []check.Need{shape.Gated, admission.Verdict},
+	Needs: []check.Need{shape.GatedFields, admission.Verdict},
 	Check: judge,
 }
 
@@ -68,11 +68,11 @@ func report(s *check.Subject, verdict *apiserver.Verdict) {
 	var refusals, conditional field.ErrorList
 	for _, err := range verdict.Errors {
 		switch {
-		case apiserver.RulesSkipped.Has(err):
-			s.LeaveOut("the validation rules of its CRD")
+		case apiserver.RulesSkipped.Matches(err):
+			s.SkipCheck("the validation rules of its CRD")
 		case reportAsWrongType(s, err):
 		case err.Field == "status.storedVersions" && s.Previous() == nil: // it repeats an error of spec.versions
-		case apiserver.NeedsFeatureGate.Has(err):
+		case apiserver.NeedsFeatureGate.Matches(err):
 			conditional = append(conditional, err)
 		default:
 			refusals = append(refusals, err)
@@ -131,7 +131,7 @@ func reportAsWrongType(s *check.Subject, err *field.Error) bool {
 
 // reportDroppedFields finds the fields that the strategy removed because their feature gate is off.
 func reportDroppedFields(s *check.Subject, verdict *apiserver.Verdict) {
-	gated := shape.Gated.Of(s)
+	gated := shape.GatedFields.Of(s)
 	if len(gated) == 0 || !verdict.Decoded() {
 		return
 	}

@@ -66,7 +66,7 @@ func (f *File) LocationAt(offset, size int) finding.Location {
 func (f *File) LocationOf(path ...yamlnode.PathElement) finding.Location {
 	for _, tree := range f.Trees() {
 		if tree.Root != nil {
-			location := manifest.Data(tree).Location(yamlnode.Path(path).From(tree.Root))
+			location := manifest.WholeTree(tree).Location(yamlnode.Path(path).From(tree.Root))
 			location.Exact = false
 			return location
 		}

@@ -42,10 +42,10 @@ func (c Chart) changesAt(path []string, values map[string]any) (changes []Varian
 		change := variantOf(setting)
 		for _, along := range sample.With {
 			change = change.with(variantOf(Setting{
-				Path:   along.Path,
-				Value:  asInFile(yamlnode.ToValue(along.Value)),
-				Origin: MadeUp,
-				owner:  setting.Path,
+				Path:  along.Path,
+				Value: asInFile(yamlnode.ToValue(along.Value)),
+				Kind:  MadeUp,
+				owner: setting.Path,
 			}))
 		}
 		changes = append(changes, change)
@@ -68,12 +68,12 @@ func (c Chart) isPartOfEmpty(path []string, values map[string]any) bool {
 }
 
 // settingIn sets the value at a path. If the path leads into a list, it sets a changed copy of that list.
-func settingIn(values map[string]any, path []string, value any, origin Origin) Setting {
+func settingIn(values map[string]any, path []string, value any, origin SettingKind) Setting {
 	if at := slices.Index(path, listItem); at >= 0 {
 		list := replaced(valueAt(values, path[:at]), path[at:], value)
-		return Setting{Path: path[:at], Value: list, Origin: MadeUp, inList: path[at:]}
+		return Setting{Path: path[:at], Value: list, Kind: MadeUp, inList: path[at:]}
 	}
-	return Setting{Path: path, Value: value, Origin: origin}
+	return Setting{Path: path, Value: value, Kind: origin}
 }
 
 // isOnlyTested reports whether the templates only test a value, so that it can be treated as a switch.
@@ -104,7 +104,7 @@ func (c Chart) emptied(path []string, values map[string]any, head *templates.Nod
 	}
 	isWritten := func(holder *reads.Value) bool { return holder.Has(reads.Encoded) }
 	isPart := slices.Contains(path, listItem) || slices.ContainsFunc(c.wholeAncestors(path), isWritten)
-	return variantOf(Setting{Path: path, Value: empty, Origin: MadeUp}), ok && !isPart
+	return variantOf(Setting{Path: path, Value: empty, Kind: MadeUp}), ok && !isPart
 }
 
 // asInteger returns the change that passes a whole number as an int64, as --set does. It is not ok for other values.
@@ -112,7 +112,7 @@ func asInteger(path []string, values map[string]any) (_ Variant, ok bool) {
 	const largestExact = 1 << 53
 	number, isNumber := valueAt(values, path).(float64)
 	ok = isNumber && number == math.Trunc(number) && math.Abs(number) < largestExact && !slices.Contains(path, listItem)
-	return variantOf(Setting{Path: path, Value: int64(number), Origin: FromSet}), ok
+	return variantOf(Setting{Path: path, Value: int64(number), Kind: FromSet}), ok
 }
 
 // integers returns one change that passes all default numbers that are read as --set would.
@@ -132,7 +132,7 @@ func switchesAbove(change, variant Variant, values map[string]any) (on Variant) 
 		for size := range s.Path {
 			for _, key := range []string{"enabled", "create"} {
 				if path := below(s.Path[:size], key); valueAt(values, path) == false && !variant.sets(path) {
-					on = on.with(variantOf(Setting{Path: path, Value: true, Origin: FromSwitch}))
+					on = on.with(variantOf(Setting{Path: path, Value: true, Kind: FromSwitch}))
 				}
 			}
 		}

@@ -50,8 +50,8 @@ type Outcome struct {
 type Result struct {
 	// Faults are in the order in which they were found. Those that show with nothing changed are not among them.
 	Faults []Fault
-	// Demanded has the values without which the chart does not render. Most variants have them too.
-	Demanded Variant
+	// Required has the values without which the chart does not render. Most variants have them too.
+	Required Variant
 	// Tried counts the variants that were rendered.
 	Tried int
 	// Branches counts the branches of the chart's own templates, and Taken those that some variant took.
@@ -78,7 +78,7 @@ func Search(ctx context.Context, chart Chart, try Try) (Result, error) {
 	faults, allShrunk := s.shrinkFaults()
 	result := Result{Faults: faults, OutOfSteps: s.hasWork() || !allShrunk}
 	if s.root != nil {
-		result.Demanded = Variant{}.with(slices.DeleteFunc(s.root.parts(), s.turnsOffHeavy)...)
+		result.Required = Variant{}.with(slices.DeleteFunc(s.root.parts(), s.turnsOffHeavy)...)
 	}
 	result.Tried = int(s.tried.Load())
 	for _, file := range chart.Templates {

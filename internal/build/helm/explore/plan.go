@@ -61,7 +61,7 @@ func rankOf(change Variant, index int, use valueUse) rank {
 		return urgent
 	case index == 0:
 		return early
-	case index < 3 || change.Settings[0].Origin == FromChart:
+	case index < 3 || change.Settings[0].Kind == FromChart:
 		return usual
 	}
 	return thorough

@@ -93,14 +93,14 @@ func (c Chart) smallerThan(setting Setting) (smaller []Setting) {
 	}
 	for _, change := range c.changesAt(setting.Path, c.Values) {
 		other := change.Settings[0]
-		if change.size() == 1 && other.Origin == FromChart && sizeOf(other.Value) < sizeOf(setting.Value) {
+		if change.size() == 1 && other.Kind == FromChart && sizeOf(other.Value) < sizeOf(setting.Value) {
 			smaller = append(smaller, other)
 		}
 	}
 	slices.SortStableFunc(smaller, func(a, b Setting) int { return sizeOf(a.Value) - sizeOf(b.Value) })
 	smaller = smaller[:min(len(smaller), maxCuts/4)]
 	for _, value := range cutsOf(setting.Value) {
-		smaller = append(smaller, Setting{Path: setting.Path, Value: value, Origin: setting.Origin})
+		smaller = append(smaller, Setting{Path: setting.Path, Value: value, Kind: setting.Kind})
 	}
 	return smaller
 }

@@ -66,8 +66,8 @@ func (s *search) enqueueAlternatives(all *trial) {
 // onlyChooses reports whether a trial adds nothing to the root but switches, and words that templates compare with.
 func (s *search) onlyChooses(t *trial) bool {
 	return !slices.ContainsFunc(t.besides(s.root.Variant).Settings, func(setting Setting) bool {
-		isCompared := setting.Origin == FromChart && s.has(setting.Path, reads.Compared)
-		return setting.Origin != FromSwitch && !isCompared
+		isCompared := setting.Kind == FromChart && s.has(setting.Path, reads.Compared)
+		return setting.Kind != FromSwitch && !isCompared
 	})
 }
 

@@ -24,8 +24,8 @@ type Variant struct {
 type Setting struct {
 	Path []string
 	// Value has the types of a values file, in which each number is a float64. Only FromSet has an int64.
-	Value  any
-	Origin Origin
+	Value any
+	Kind  SettingKind
 
 	// owner is the path of a setting that would be incomplete without this one, as a mount is without its volume.
 	owner []string
@@ -33,13 +33,13 @@ type Setting struct {
 	inList []string
 }
 
-// Origin says what sort of value a setting has, and so whose mistake a fault in that value is.
-type Origin int
+// SettingKind says what sort of value a setting has, and so whose mistake a fault in that value is.
+type SettingKind int
 
 // The kinds of settings.
 const (
 	// FromSwitch is true or false.
-	FromSwitch Origin = iota
+	FromSwitch SettingKind = iota
 	// FromChart is given by the chart: a comment's example, a ci file's value, an enum, or a literal in a template.
 	FromChart
 	// FromSet is a default number as an int64, which only --set gives.
@@ -119,6 +119,6 @@ func (v Variant) size() int {
 
 // isSwitches reports whether a variant only turns things on and off.
 func (v Variant) isSwitches() bool {
-	isOther := func(s Setting) bool { return s.Origin != FromSwitch }
+	isOther := func(s Setting) bool { return s.Kind != FromSwitch }
 	return len(v.Settings) > 0 && !slices.ContainsFunc(v.Settings, isOther)
 }

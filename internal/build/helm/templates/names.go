@@ -65,9 +65,9 @@ func (names Names) addOwn(nodes []*Node) {
 // and range around it, and in the assignments of its variables.
 func (names Names) AddNode(n *Node) { n.eachInput(names.addOperand, map[*Node]bool{}) }
 
-// AddTaken is like AddNode, but adds only the last key of each path, whose value is used as a whole.
+// AddLastKeys is like AddNode, but adds only the last key of each path, whose value is used as a whole.
 // For .Values.db.user it adds only user.
-func (names Names) AddTaken(n *Node) {
+func (names Names) AddLastKeys(n *Node) {
 	isTemplateName := false
 	n.eachInput(func(operand parse.Node) {
 		if keys := keysOf(operand); len(keys) > 0 {

@@ -1,6 +1,6 @@
-// Package aside finds the walked files that look like manifests, but are not meant for
+// Package nonmanifest finds the walked files that look like manifests, but are not meant for
 // a cluster: files in hidden folders, the fixtures of tests, and Terraform's templates.
-package aside
+package nonmanifest
 
 import (
 	"path/filepath"
@@ -25,7 +25,7 @@ func Mark(input *load.Input) {
 		found[path] = true
 	}
 	input.MarkUnwanted(func(f load.File) bool {
-		return f.Walked && (found.Holds(f.Real) || s.isInAuxiliaryFolder(f))
+		return f.Walked && (found.Contains(f.Real) || s.isInAuxiliaryFolder(f))
 	})
 }
 
@@ -57,7 +57,7 @@ var auxiliaryFolder = lazy.Regexp(`/(\.[^/]+|tests?[-_/]?data|(tests?[-_/]|__)fi
 
 // isInAuxiliaryFolder reports whether a file is in such a folder. Only folders below the one that the user named count.
 func (s *search) isInAuxiliaryFolder(f load.File) bool {
-	return slices.ContainsFunc(s.input.WayUp(filepath.Dir(f.Path)), func(folder string) bool {
+	return slices.ContainsFunc(s.input.Ancestors(filepath.Dir(f.Path)), func(folder string) bool {
 		return !s.input.IsNamed(folder) && s.isAuxiliary.Get(filepath.ToSlash(folder), auxiliaryFolder().MatchString)
 	})
 }

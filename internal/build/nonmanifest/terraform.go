@@ -1,4 +1,4 @@
-package aside
+package nonmanifest
 
 import (
 	"bytes"
@@ -26,7 +26,7 @@ func (s *search) isTerraformTemplate(f load.File, text []byte) bool {
 	if !bytes.Contains(text, []byte("${")) && !bytes.Contains(text, []byte("%{")) {
 		return false
 	}
-	for _, folder := range s.input.WayUp(filepath.Dir(f.Path)) {
+	for _, folder := range s.input.Ancestors(filepath.Dir(f.Path)) {
 		for _, pattern := range s.templatePatterns.Get(folder, s.templatesUsedIn) {
 			if matches, _ := filepath.Match(pattern, f.Real); matches {
 				return true

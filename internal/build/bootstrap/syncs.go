@@ -1,7 +1,7 @@
-// Package syncs finds the syncs of FluxInstances that no unit of a cluster contains, because they are
+// Package bootstrap finds the syncs of FluxInstances that no unit of a cluster contains, because they are
 // only given as values of the flux-instance chart, or in Terraform, or in a folder of their own.
 // It also finds what else the checkout says outside the input, such as what its scripts install.
-package syncs
+package bootstrap
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package aside
+package nonmanifest
 
 import (
 	"bytes"
@@ -73,7 +73,7 @@ func (s *search) fixturesOf(f load.File, source *yamltext.Source) (fixtures []st
 
 // enclosingTestFolder returns the outermost folder of tests that contains a folder, or "".
 func (s *search) enclosingTestFolder(folder string) string {
-	for _, above := range slices.Backward(s.input.WayUp(folder)) {
+	for _, above := range slices.Backward(s.input.Ancestors(folder)) {
 		if !s.input.IsNamed(above) && testFolderName().MatchString(filepath.Base(above)) {
 			return above
 		}
@@ -88,18 +88,18 @@ func (s *search) fixturesNamedBy(tool testTool, folder string, test *yaml.Node) 
 		if s.input.IsNamed(tests) { // the rest of the input is below that folder too
 			return filepath.Dir(path) == tests && manifest.HasExtension(path) || s.enclosingTestFolder(path) != ""
 		}
-		return path != tests && files.Holds(tests, path)
+		return path != tests && files.Contains(tests, path)
 	}
 	yamlnode.Walk(test, func(key string, n *yaml.Node) bool {
 		switch {
 		case slices.Contains(tool.subjects, key), key == "metadata":
 			return false
 		case slices.Contains(tool.assertions, key):
-			isAbove := func(path string) bool { return files.Holds(path, folder) }
+			isAbove := func(path string) bool { return files.Contains(path, folder) }
 			fixtures = append(fixtures, slices.DeleteFunc(s.pathsIn(folder, yamlnode.Texts(n)), isAbove)...)
 		}
 		for _, path := range s.pathsIn(folder, []string{n.Value}) {
-			if isAmongTests(path) && !files.Holds(path, folder) {
+			if isAmongTests(path) && !files.Contains(path, folder) {
 				fixtures = append(fixtures, path)
 			}
 		}

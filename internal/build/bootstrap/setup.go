@@ -1,4 +1,4 @@
-package syncs
+package bootstrap
 
 import (
 	"path/filepath"
@@ -31,9 +31,9 @@ var setupFiles = []struct{ path, step func() *regexp.Regexp }{
 	},
 }
 
-// IsSetUp reports whether a helmfile, a script, Terraform or a template in the checkout creates an object.
+// IsBootstrapped reports whether a helmfile, a script, Terraform or a template in the checkout creates an object.
 // The kind HelmRelease means any Helm release, and the name may be the release's or its chart's.
-func IsSetUp(input *load.Input, kind, name string) bool {
+func IsBootstrapped(input *load.Input, kind, name string) bool {
 	type setup struct{}
 	steps, _ := load.Once(input, setup{}, func() (steps []step, _ error) {
 		isWanted := func(path, _ string) bool { return stepPattern(path) != nil }
