@@ -54,7 +54,7 @@ func Charts(input *load.Input) (outermost []string) {
 }
 
 // standsAlone reports whether a chart is a unit of its own. A subchart never is. Any other chart within a chart, such
-// as an example, is one too, except when the outer chart is being printed or has been given values.
+// as an example, stands alone unless the outer chart is being printed or has been given values.
 func (s folderSet) standsAlone(input *load.Input, folder string) bool {
 	outer := s.holding(folder)
 	if outer == "" {

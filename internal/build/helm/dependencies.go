@@ -26,11 +26,11 @@ func (r *rendering) findDependencies(m *member) (found []member, _ error) {
 	for i, dependency := range m.Helm.Metadata.Dependencies {
 		name := cmp.Or(dependency.Alias, dependency.Name)
 		hasName := func(c *charts.Chart) bool { return c.Helm.Name() == dependency.Name }
-		isHeld := slices.ContainsFunc(m.Subcharts, hasName)
+		isInCharts := slices.ContainsFunc(m.Subcharts, hasName)
 		scheme, _, _ := strings.Cut(dependency.Repository, "://")
 		next := m.subchart(nil)
 		folder := r.localFolder(m, dependency)
-		if !isHeld && slices.Contains([]string{"http", "https", "oci"}, scheme) {
+		if !isInCharts && slices.Contains([]string{"http", "https", "oci"}, scheme) {
 			item := cache.Chart(dependency.Repository, dependency.Name, m.LockedVersion(dependency, r.ObeysLock))
 			r.built.RemoteItems = append(r.built.RemoteItems, item)
 			next = member{pulled: true, askedAt: m.locationOfDependency(i)}
@@ -44,7 +44,7 @@ func (r *rendering) findDependencies(m *member) (found []member, _ error) {
 			next.Chart, err = loadChart(r.input, folder)
 		}
 		switch refusal, isOutside := errors.AsType[*files.OutsideError](err); {
-		case isHeld && (folder == "" || isOutside):
+		case isInCharts && (folder == "" || isOutside): // the copy in charts/ is used
 		case isOutside:
 			m.absent[name] = unit.Failed(r.outside(refusal).In(m.locationOfDependency(i)))
 		case err != nil:

@@ -144,7 +144,7 @@ func (r *rendering) leavesOut(d *document) bool {
 	if i := slices.IndexFunc(h.Events, isUnknown); i >= 0 {
 		f := finding.New(finding.Unchecked, "Helm leaves this %s out, since it knows no hook %q", d.kind, h.Events[i])
 		if !d.member.pulled {
-			location := r.locationOfOrigin(trace(d.output, d.from+strings.Index(d.text, hook.Annotation)))
+			location := r.locationOfOrigin(originIn(d.output, d.from+strings.Index(d.text, hook.Annotation)))
 			r.report(f.WithHelp(suggest.DidYouMean(h.Events[i], hook.Events)).In(location))
 		}
 		return true

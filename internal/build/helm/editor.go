@@ -26,7 +26,7 @@ func ReleasesOf(units []*unit.Unit) (all Releases) {
 	return all
 }
 
-// GivenFile keeps the releases that have merged the values file with a real path.
+// GivenFile keeps the releases that have merged a values file, which is named by its real path.
 func (all Releases) GivenFile(file string) Releases {
 	return all.where(func(r *review) bool { return r.allCharts != nil && r.hasValuesFile(file) })
 }

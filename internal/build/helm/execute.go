@@ -68,7 +68,7 @@ func (r *rendering) execute(stubs templates.Stubs) (*templates.Result, error) {
 	return done.result, err
 }
 
-// options let a release that lacks values go on without them, so that the rest of it is judged.
+// options returns the options of a run. A release that lacks values goes on without them, so that the rest is judged.
 func (r *rendering) options(stubs templates.Stubs) templates.Options {
 	options := templates.Options{Stubs: stubs, Lenient: r.lacksValues(), Trace: r.trace}
 	if r.lacksValuesFile() {

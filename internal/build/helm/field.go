@@ -28,7 +28,7 @@ func (r *rendering) fieldAt(at unit.Field) field {
 }
 
 // originAt returns the origin of the byte at an offset in the body of the field's YAML document.
-func (f field) originAt(offset int) origin { return trace(f.output, f.inOutput(offset)) }
+func (f field) originAt(offset int) origin { return originIn(f.output, f.inOutput(offset)) }
 
 // inOutput converts an offset in the body of the field's YAML document to one in the template's output.
 func (f field) inOutput(offset int) int {
@@ -91,7 +91,7 @@ func (f field) names() templates.Names {
 	names := templates.Names{}
 	from, to := f.extent()
 	for offset := from; offset < min(to, from+maxTraced); offset++ {
-		trace(f.output, offset).addNames(names)
+		originIn(f.output, offset).addNames(names)
 	}
 	for _, nodes := range blanksIn(f.output, from, to, nil) {
 		if nodes.prints() {

@@ -23,7 +23,7 @@ import (
 
 const header = "apiVersion: v1\nkind: Sample\nmetadata: {name: sample}\n"
 
-// listChart writes a chart, and gives its folder with the input that has it.
+// listChart writes a chart, and returns its folder and an input that lists it.
 func listChart(t *testing.T, template, values string) (*load.Input, string) {
 	const metadata = "{apiVersion: v2, name: till, version: 1.0.0, annotations: {team: shop}}"
 	folder := t.TempDir()
@@ -169,8 +169,8 @@ func FuzzLocate(f *testing.F) {
 			}
 		}
 		for _, gap := range u.Gaps() {
-			if site := gap.NodeLocation(); site.Span.Document != nil {
-				check(u.Locate(unit.Field{Span: site.Span}))
+			if at := gap.NodeLocation(); at.Span.Document != nil {
+				check(u.Locate(unit.Field{Span: at.Span}))
 			}
 		}
 		for _, o := range u.Documents().Objects() {

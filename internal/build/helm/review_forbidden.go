@@ -114,9 +114,9 @@ func isDeprecationCheck(use reads.Use) bool {
 // sets reports whether one of the chart's templates may put a key into a mapping itself.
 func (m *member) sets(key string) bool {
 	quoted := regexp.QuoteMeta(`"` + key + `"`)
-	setting, err := regexp.Compile(`\bset\s[^}]*` + quoted + `|(?i:merge)[^}]*\bdict\s[^}]*` + quoted)
+	assignment, err := regexp.Compile(`\bset\s[^}]*` + quoted + `|(?i:merge)[^}]*\bdict\s[^}]*` + quoted)
 	for _, file := range m.Templates {
-		if err != nil || strings.Contains(file.Text, `"`+key+`"`) && setting.MatchString(file.Text) {
+		if err != nil || strings.Contains(file.Text, `"`+key+`"`) && assignment.MatchString(file.Text) {
 			return true
 		}
 	}

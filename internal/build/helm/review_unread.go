@@ -98,12 +98,12 @@ func (r *review) unread(s *setting) unit.UnreadValue {
 
 func (r *review) findingOfUnread(s *setting) finding.Finding {
 	help := r.helpForUnread(s)
-	if help == "" && len(yamlnode.Keys(s.node())) == 1 { // the key only leads to the value, which says more
+	if help == "" && len(yamlnode.Keys(s.node())) == 1 { // the path of its only child says more
 		return r.findingOfUnread(s.children()[0])
 	}
 	location := r.locationOfKey(s)
 	if s.isGiven() && mayShowText(s, location) {
-		location.Secrecy = finding.Secret // only its use would tell whether it is one
+		location.Secrecy = finding.Secret // only a use of the value could show whether it is a secret
 	}
 	return finding.New(finding.HelmUnreadValue, "no template reads the value %s", s.name()).WithHelp(help).In(location)
 }

@@ -114,7 +114,7 @@ func (r *review) changingField(
 			"so the %s does not stay in sync"
 		span := o.Tree.SpanOf(value)
 		middle := d.from + span.Document.Offset() + (span.From+span.To)/2
-		c := callAt(trace(d.output, middle), calls)
+		c := callAt(originIn(d.output, middle), calls)
 		location := r.locationInTemplate(c.node.File, c.node.Offset(), false)
 		return finding.New(finding.HelmUnstable, message, c.function, o.Kind).In(location)
 	}

@@ -72,7 +72,7 @@ func (r *rendering) listNamesInData() templates.Names {
 			}
 			if inData {
 				// The last byte of a line's value comes from its action, even if the key is literal text.
-				trace(d.output, offset+max(0, len(strings.TrimRight(line, "\"'} \r\n"))-1)).addNames(names)
+				originIn(d.output, offset+max(0, len(strings.TrimRight(line, "\"'} \r\n"))-1)).addNames(names)
 			}
 			offset += len(line)
 		}

@@ -19,7 +19,7 @@ import (
 // mayBeCopy reports whether a match in a document may have come from one of some settings. It is true unless
 // something else explains the text, since a template has more ways to reach a value than can be followed.
 func (r *rendering) mayBeCopy(d *document, match secret.Match, settings ...*setting) bool {
-	o := trace(d.output, d.from+match.From)
+	o := originIn(d.output, d.from+match.From)
 	if o.isLiteralFor(match.To - match.From) {
 		return false
 	}
@@ -96,7 +96,7 @@ func (q *copySearch) fieldsWithoutCopy(copies *secret.Set) secret.Fields {
 		}
 		isCopy := func(match secret.Match) bool {
 			if q.derived[match.Value] { // no setting has this text, so only literal text can explain it
-				return !trace(d.output, d.from+match.From).isLiteralFor(match.To - match.From)
+				return !originIn(d.output, d.from+match.From).isLiteralFor(match.To - match.From)
 			}
 			return q.mayBeCopy(d, match, q.byValue[match.Value]...)
 		}

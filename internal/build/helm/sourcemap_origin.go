@@ -17,8 +17,8 @@ type origin struct {
 	outer *origin
 }
 
-// trace returns the origin of the byte at an offset of an output.
-func trace(output *templates.Output, offset int) origin { return origin{}.into(output, offset) }
+// originIn returns the origin of the byte at an offset of an output.
+func originIn(output *templates.Output, offset int) origin { return origin{}.into(output, offset) }
 
 // into follows a byte of an included output down through the further includes. Functions
 // such as nindent move an include's text, so it is found again by the content of its line.
@@ -114,7 +114,7 @@ func (o origin) reencoded() origin {
 				for candidate := range strings.Lines(call.Text) {
 					start := at + len(candidate) - len(strings.TrimLeft(candidate, " -"))
 					at += len(candidate)
-					if plain.Replace(candidate) == wanted && trace(call, start).isLiteral() {
+					if plain.Replace(candidate) == wanted && originIn(call, start).isLiteral() {
 						return level.into(call, start)
 					}
 				}

@@ -195,12 +195,12 @@ func (v *Variant) FindingOfFailure() finding.Finding {
 // a function one that is absent, or by reading below one that is left empty for the user to fill in.
 // To read below a key that the values do not have at all is a fault.
 func (r *rendering) asksForValue(failure *templates.Failure) bool {
-	name, spelling := r.missingValueOf(failure)
+	name, typoHelp := r.missingValueOf(failure)
 	switch {
 	case failure.Kind == templates.Refusal:
 		return true
 	case !failure.BelowNil:
-		return spelling == "" && (failure.OnNil || name != "")
+		return typoHelp == "" && (failure.OnNil || name != "")
 	}
 	return name != "" && slices.ContainsFunc(failure.Callers[0].Paths(), func(path []string) bool {
 		at := slices.Index(path, "Values")

@@ -58,7 +58,7 @@ type LoadError struct {
 	Path yamlnode.Path
 }
 
-func (f *LoadError) Error() string { return f.File.Path + ": " + f.Message }
+func (e *LoadError) Error() string { return e.File.Path + ": " + e.Message }
 
 // Load reads the chart at a path. In a report, all its files sort where its Chart.yaml does.
 func Load(from files.Files, path string) (*Chart, error) {

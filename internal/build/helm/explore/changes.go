@@ -29,16 +29,16 @@ func (c Chart) changesAt(path []string, values map[string]any) (changes []Varian
 	}
 	for _, sample := range c.Samples.At(path) {
 		value := asInFile(yamlnode.ToValue(sample.Value))
-		origin := MadeUp
+		kind := MadeUp
 		if _, isSwitch := value.(bool); isSwitch {
-			origin = FromSwitch
+			kind = FromSwitch
 		} else if sample.Basis.IsChartsOwn() {
-			origin = FromChart
+			kind = FromChart
 		}
-		if reflect.DeepEqual(value, current) || origin != FromSwitch && c.isPartOfEmpty(path, values) {
+		if reflect.DeepEqual(value, current) || kind != FromSwitch && c.isPartOfEmpty(path, values) {
 			continue
 		}
-		setting := settingIn(values, path, value, origin)
+		setting := settingIn(values, path, value, kind)
 		change := variantOf(setting)
 		for _, along := range sample.With {
 			change = change.with(variantOf(Setting{
@@ -68,12 +68,12 @@ func (c Chart) isPartOfEmpty(path []string, values map[string]any) bool {
 }
 
 // settingIn sets the value at a path. If the path leads into a list, it sets a changed copy of that list.
-func settingIn(values map[string]any, path []string, value any, origin SettingKind) Setting {
+func settingIn(values map[string]any, path []string, value any, kind SettingKind) Setting {
 	if at := slices.Index(path, listItem); at >= 0 {
 		list := replaced(valueAt(values, path[:at]), path[at:], value)
 		return Setting{Path: path[:at], Value: list, Kind: MadeUp, inList: path[at:]}
 	}
-	return Setting{Path: path, Value: value, Kind: origin}
+	return Setting{Path: path, Value: value, Kind: kind}
 }
 
 // isOnlyTested reports whether the templates only test a value, so that it can be treated as a switch.

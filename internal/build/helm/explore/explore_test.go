@@ -337,7 +337,7 @@ func TestBranchesAreCounted(t *testing.T) {
 	}
 }
 
-// manySwitches has a fault for every seventh.
+// manySwitches returns a chart in which every seventh switch causes a fault.
 func manySwitches(count int) (f fixture) {
 	for i := range count {
 		f.values += fmt.Sprintf("s%d: false\n", i)

@@ -48,7 +48,7 @@ const (
 	MadeUp
 )
 
-// Values returns the settings as one tree, which the caller may change.
+// Values merges the settings into one tree, as Helm merges values files. The caller may change the result.
 func (v Variant) Values() map[string]any {
 	values := map[string]any{}
 	for _, s := range v.Settings {

@@ -69,10 +69,10 @@ type result struct {
 const maxCalls = 200
 
 func (in *interpreter) render(file entry) {
-	in.top = file.top
+	in.rootContext = file.rootContext
 	clear(in.made)
 	clear(in.recursions)
-	output := in.execute(nil, file.template, file.top.set())
+	output := in.execute(nil, file.template, file.rootContext.set())
 	in.readEncodings(output)
 	in.reportOrders(in.ordersIn(output), false)
 }

@@ -32,7 +32,7 @@ func (in *interpreter) hasTooManySources(objects set) bool {
 
 // bounded lets the refs of a set escape if they are too many, and returns the set to go on with.
 func (in *interpreter) bounded(objects set) set {
-	if len(objects) <= maxRefs || in.top == nil {
+	if len(objects) <= maxRefs || in.rootContext == nil {
 		return objects
 	}
 	refs, others := objects.split((*object).isRef)
@@ -68,7 +68,7 @@ func (in *interpreter) admit(target *object, objects set) set {
 	if objects.all(target.admitted.has) {
 		return objects
 	}
-	if in.top != nil { // what Helm itself passes between charts does not count
+	if in.rootContext != nil { // what Helm itself passes between charts does not count
 		p := in.ownPending()
 		if p.changes++; p.changes > maxChanges {
 			return in.escape(objects)

@@ -17,7 +17,7 @@ const unused Kind = -1
 
 func uses(kinds ...Kind) []Kind { return kinds }
 
-// otherFunction models any function that is not listed. All of those return texts, numbers or lists of them.
+// otherFunction models any function that is not listed. Each such function returns texts, numbers or lists of them.
 var otherFunction = function{uses(Passed), textOf(altered)}
 
 var functions = map[string]function{}
@@ -163,9 +163,9 @@ func comparison(in *interpreter, c *call) set {
 }
 
 // conversion models a function that returns its argument as another type.
-func conversion(m derivation) resultFunc {
+func conversion(how derivation) resultFunc {
 	return func(in *interpreter, c *call) set {
-		o := in.textFor(c, m)
+		o := in.textFor(c, how)
 		o.isConversion = true
 		return o.set()
 	}

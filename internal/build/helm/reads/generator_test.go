@@ -141,7 +141,7 @@ func (g *generator) chart() folder {
 	return f
 }
 
-// action gives a text for tpl.
+// action returns a text for tpl.
 func (g *generator) action() string { return g.expand("{{ ((.Values.<key>).<key>).<leaf> }}", 0) }
 
 // values has most of the grammar's keys at each level, and no two leaves alike.

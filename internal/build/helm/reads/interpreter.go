@@ -36,9 +36,9 @@ type interpreter struct {
 
 	*activation
 	// node is the current node. via is the node of the rendered file that led to it,
-	// and top is that file's root context.
-	node, via *templates.Node
-	top       *object
+	// and rootContext is the dot that this file starts with.
+	node, via   *templates.Node
+	rootContext *object
 	// widening counts the enclosing loops that are past exactRounds. Within them, no new paths or constants are made.
 	widening int
 	// speculating counts the enclosing templates that a real run may well never execute.

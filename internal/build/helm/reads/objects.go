@@ -104,11 +104,11 @@ func (o *object) isMapping() bool { return o.hasEntries() && !o.isList && !o.isF
 
 func (o *object) hasEntries() bool { return o.entries != nil }
 
-func (in *interpreter) newObject(s objectKind) *object {
+func (in *interpreter) newObject(kind objectKind) *object {
 	in.objects++
-	o := &object{id: in.objects, kind: s}
+	o := &object{id: in.objects, kind: kind}
 	o.alone[0] = o
-	if s == collection || s == ref {
+	if kind == collection || kind == ref {
 		o.entries = &entries{}
 	}
 	return o
@@ -130,12 +130,12 @@ type allocation struct {
 	derivation     derivation
 }
 
-func (in *interpreter) objectAt(syntax parse.Node, s objectKind) *object {
-	return in.madeAt(allocation{syntax: syntax, kind: s})
+func (in *interpreter) objectAt(syntax parse.Node, kind objectKind) *object {
+	return in.madeAt(allocation{syntax: syntax, kind: kind})
 }
 
-func (in *interpreter) textAt(syntax parse.Node, m derivation, parts set) *object {
-	o := in.madeAt(allocation{syntax: syntax, kind: text, derivation: m})
+func (in *interpreter) textAt(syntax parse.Node, how derivation, parts set) *object {
+	o := in.madeAt(allocation{syntax: syntax, kind: text, derivation: how})
 	in.grow(o, &o.parts, parts)
 	return o
 }

@@ -4,7 +4,7 @@ import "bytes"
 
 // This file works out what a template writes.
 
-// maxName bounds the literal text that is kept, since a template may write a key or the name of another.
+// maxName bounds the literal text that is kept. A short text matters, since it may be a key or a template's name.
 const maxName = 64
 
 // writeLiteral keeps a short first text exactly.

@@ -11,7 +11,7 @@ import (
 
 // pending has the unresolved flows of one chart.
 type pending struct {
-	top *object
+	rootContext *object
 	// node is where the first of them arose.
 	node *templates.Node
 	// escaped has the objects that were no longer followed, so that anything may have been done with them.
@@ -24,11 +24,15 @@ type pending struct {
 }
 
 func (in *interpreter) ownPending() *pending {
-	if in.pendingOf[in.top] == nil {
-		in.pendingOf[in.top] = &pending{top: in.top, node: in.node, merged: map[*object]set{}}
-		in.pending = append(in.pending, in.pendingOf[in.top])
+	if in.pendingOf[in.rootContext] == nil {
+		in.pendingOf[in.rootContext] = &pending{
+			rootContext: in.rootContext,
+			node:        in.node,
+			merged:      map[*object]set{},
+		}
+		in.pending = append(in.pending, in.pendingOf[in.rootContext])
 	}
-	return in.pendingOf[in.top]
+	return in.pendingOf[in.rootContext]
 }
 
 func (in *interpreter) deferMerge(target *object, sources set) {
@@ -52,17 +56,17 @@ func (in *interpreter) resolvePending() {
 func (in *interpreter) resolveChart(p *pending) {
 	in.node = p.node
 	in.via = p.node
-	in.top = p.top
-	m := propagator{interpreter: in, whole: p.escaped, executed: p.escaped}
+	in.rootContext = p.rootContext
+	flow := propagator{interpreter: in, whole: p.escaped, executed: p.escaped}
 	if p.escaped != nil {
-		m.dots = p.top.set().with(in.escaped[0].exact().dots)
+		flow.dots = p.rootContext.set().with(in.escaped[0].exact().dots)
 	}
 	for _, target := range p.targets {
-		m.descend(target.root, target.path, p.merged[target])
-		m.readSetBelow(target)
+		flow.descend(target.root, target.path, p.merged[target])
+		flow.readSetBelow(target)
 	}
-	in.use(m.whole, Use{Kind: Passed})
-	in.executeTexts(&call{syntax: p.node.Syntax(), args: []set{m.executed, m.dots}})
+	in.use(flow.whole, Use{Kind: Passed})
+	in.executeTexts(&call{syntax: p.node.Syntax(), args: []set{flow.executed, flow.dots}})
 }
 
 // propagator copies the reads of a merge's target to its sources, since what was read there may have come from them.
@@ -74,23 +78,23 @@ type propagator struct {
 
 // readSetBelow reads all that templates set on the mappings within a merge's target.
 // Such a mapping may have come from a source, through which the new entries can be reached too.
-func (m *propagator) readSetBelow(target *object) {
+func (p *propagator) readSetBelow(target *object) {
 	for _, changed := range target.root.changed {
 		if len(changed.path) > len(target.path) && mayStartWith(changed.path, target.path) && !changed.isChart {
 			for _, f := range changed.fields {
-				m.whole = m.whole.with(f.objects)
+				p.whole = p.whole.with(f.objects)
 			}
 		}
 	}
 }
 
 // descend follows a path to the refs that the target may be. A ref on the way that is read whole includes the target.
-func (m *propagator) descend(o *object, path []string, sources set) {
+func (p *propagator) descend(o *object, path []string, sources set) {
 	if len(path) == 0 {
-		m.copyReads(o, sources)
+		p.copyReads(o, sources)
 		return
 	}
-	if m.copyWholeReads(o, sources) {
+	if p.copyWholeReads(o, sources) {
 		return
 	}
 	keys := []string{path[0], AnyKey}
@@ -99,20 +103,20 @@ func (m *propagator) descend(o *object, path []string, sources set) {
 	}
 	for _, key := range keys {
 		if child := o.children[key]; child != nil && child.isRef() {
-			m.descend(child, path[1:], sources)
+			p.descend(child, path[1:], sources)
 		}
 	}
 }
 
 // copyReads looks up in the sources each key that is read in o. It adds only one new level of keys to a source, and
 // reads that whole. The sources may lie within o, so copying more levels might never end.
-func (m *propagator) copyReads(o *object, sources set) {
+func (p *propagator) copyReads(o *object, sources set) {
 	sources = sources.where(func(source *object) bool { return source != o })
-	if len(sources) == 0 || !m.step() || m.copyWholeReads(o, sources) {
+	if len(sources) == 0 || !p.step() || p.copyWholeReads(o, sources) {
 		return
 	}
 	if o.value != nil && (o.value.Has(Tested) || o.value.Has(Counted)) {
-		m.use(sources, Use{Kind: Tested})
+		p.use(sources, Use{Kind: Tested})
 	}
 	sources = sources.where((*object).hasEntries)
 	for _, key := range slices.Sorted(maps.Keys(o.children)) {
@@ -120,36 +124,36 @@ func (m *propagator) copyReads(o *object, sources set) {
 		if !child.isRef() {
 			continue
 		}
-		known := m.objects // a higher id is that of an object which the lookup makes
-		found := m.lookUp(sources, key)
+		known := p.objects // a higher id is that of an object which the lookup makes
+		found := p.lookUp(sources, key)
 		for _, source := range found {
 			if source.isRef() && source.id > known && len(child.children) > 0 {
-				m.readWhole(source)
+				p.readWhole(source)
 			}
 		}
-		m.copyReads(child, found)
+		p.copyReads(child, found)
 	}
 }
 
 // copyWholeReads reads the sources whole if o is read whole, and reports whether it did.
-func (m *propagator) copyWholeReads(o *object, sources set) bool {
+func (p *propagator) copyWholeReads(o *object, sources set) bool {
 	if !o.isWhole {
 		return false
 	}
-	m.whole = m.whole.with(sources)
-	if dots := m.dotsWithin(o); dots != nil {
-		m.executed = m.executed.with(sources)
-		m.dots = m.dots.with(dots)
+	p.whole = p.whole.with(sources)
+	if dots := p.dotsWithin(o); dots != nil {
+		p.executed = p.executed.with(sources)
+		p.dots = p.dots.with(dots)
 	}
 	return true
 }
 
-func (m *propagator) dotsWithin(o *object) set {
-	m.steps++
+func (p *propagator) dotsWithin(o *object) set {
+	p.steps++
 	dots := o.dots
 	for _, child := range o.children {
 		if child.isRef() {
-			dots = dots.with(m.dotsWithin(child))
+			dots = dots.with(p.dotsWithin(child))
 		}
 	}
 	return dots

@@ -208,7 +208,7 @@ func TestWhatATemplateReads(t *testing.T) {
 			"a.m b.m.k.d! c!",
 		},
 		{"merge changes a copy", `{{ $c := deepCopy .Values.a }}{{ $_ := merge dict $c .Values.b }}{{ $c }}`, "a! b!"},
-		{"merge with the top", `{{ $c := merge (dict "k" .Values.a) . }}{{ $c.k.b }}{{ $c.Values.c }}`, "a.b! c!"},
+		{"merge with the dot", `{{ $c := merge (dict "k" .Values.a) . }}{{ $c.k.b }}{{ $c.Values.c }}`, "a.b! c!"},
 
 		{"round trip", `{{ (toYaml .Values.a | fromYaml).b }}`, "a.b!"},
 		{
@@ -232,7 +232,7 @@ func TestWhatATemplateReads(t *testing.T) {
 		{"decoded text for tpl", `{{ tpl (b64dec .Values.a) .Values.b }}`, "a! b!"},
 		{"braces that a function makes", `{{ tpl (.Values.a | replace "[" "{") .Values.b }}`, "a! b!"},
 		{"key for tpl", `{{ range $k, $v := .Values.a }}{{ tpl $k $ }}{{ $v.b }}{{ end }}`, "a.*.b!"},
-		{"the top context", `{{ toYaml . }}`, "!"},
+		{"the root context", `{{ toYaml . }}`, "!"},
 	} {
 		if a := oneFile(test.text).analyze(t); outline(a.Values) != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, outline(a.Values), test.want)
@@ -303,7 +303,7 @@ func TestWhatAChartReads(t *testing.T) {
 				`{{ $_ := set . "Values" (merge (omit .Values "mail") .Values.mail) }}{{ end }}`,
 			"templates/a.yaml": `{{ include "x" . }}{{ .Values.b }}`,
 		}), "b! global mail.b! mail.global mail.mail!"},
-		{"a dependency that is not at hand", folder{
+		{"a dependency that is not available", folder{
 			"Chart.yaml":       metadata("till", "dependencies: [{name: mail, version: 1.0.0}]"),
 			"templates/a.yaml": `{{ include "mail.name" .Values.a }}{{ .Values.b.c }}`,
 		}, "a! b.c! global! mail!"},

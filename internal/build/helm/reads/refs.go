@@ -48,9 +48,9 @@ func isEndless(path []string, key string) bool {
 	return len(path) == maxDepth || repeats == maxAnyKeys || repeats == maxRepeats && key != AnyKey
 }
 
-func (in *interpreter) newRef(p refNode) *object {
+func (in *interpreter) newRef(node refNode) *object {
 	o := in.newObject(ref)
-	o.refNode = &p
+	o.refNode = &node
 	if o.root == nil {
 		o.root = o
 	}
@@ -108,9 +108,9 @@ func mayStartWith(path, start []string) bool {
 	return len(path) >= len(start) && slices.EqualFunc(path[:len(start)], start, keysMatch)
 }
 
-// covers reports whether p may represent another ref of the same tree.
-func (p *refNode) covers(other *refNode) bool {
-	return (p.wildcardOf != nil || len(p.path) == len(other.path)) && mayStartWith(other.path, p.path)
+// covers reports whether a ref may represent another of the same tree.
+func (node *refNode) covers(other *refNode) bool {
+	return (node.wildcardOf != nil || len(node.path) == len(other.path)) && mayStartWith(other.path, node.path)
 }
 
 // holders returns the objects whose entries o may have. For example, what is set on hosts.* is also on hosts.web.

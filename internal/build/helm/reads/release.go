@@ -31,9 +31,9 @@ type chartSet struct {
 // entry is a template file as the release uses it.
 type entry struct {
 	*template
-	name       string
-	top        *object
-	isOptional bool
+	name        string
+	rootContext *object
+	isOptional  bool
 }
 
 // member is a chart with what it inherits from its parent.
@@ -109,14 +109,14 @@ func (in *interpreter) addChart(m member) *object {
 		in.addSwitches(m.values, dependency)
 		in.addImports(m.values, dependency)
 	}
-	top := in.newRootContext(m, subcharts)
+	rootContext := in.newRootContext(m, subcharts)
 	for _, name := range slices.Sorted(maps.Keys(m.Templates)) {
 		if !m.IsLibrary() || templates.IsPartial(name) {
 			t := &template{file: m.Templates[name]}
-			in.files = append(in.files, entry{t, path.Join(m.path, name), top, m.isOptional})
+			in.files = append(in.files, entry{t, path.Join(m.path, name), rootContext, m.isOptional})
 		}
 	}
-	return top
+	return rootContext
 }
 
 func (in *interpreter) newRootContext(m member, subcharts *object) *object {
@@ -125,9 +125,9 @@ func (in *interpreter) newRootContext(m member, subcharts *object) *object {
 		o := in.newRef(refNode{children: map[string]*object{key: in.constant(value)[0]}})
 		return o.set()
 	}
-	top := in.newObject(collection)
-	top.isRoot = true
-	top.fields = []field{
+	rootContext := in.newObject(collection)
+	rootContext.isRoot = true
+	rootContext.fields = []field{
 		{"Values", m.values.set()},
 		{"Release", data("Service", "Helm")},
 		{"Chart", data("Name", m.Name)},
@@ -136,7 +136,7 @@ func (in *interpreter) newRootContext(m member, subcharts *object) *object {
 		{"Files", in.newFiles(m.Chart.Chart).set()},
 		{"Subcharts", subcharts.set()},
 	}
-	return top
+	return rootContext
 }
 
 // at looks up a dotted path, as Chart.yaml writes them.

@@ -80,7 +80,7 @@ type changer struct {
 	changed int
 }
 
-// change gives a copy.
+// change returns a changed copy of its input.
 func (c *changer) change(at []string, value any) any {
 	switch value := value.(type) {
 	case []any:
@@ -142,7 +142,7 @@ func render(t testing.TB, root *Chart, given map[string]any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	top, err := templates.Scope(assembled, values)
+	rootContext, err := templates.Scope(assembled, values)
 	if err != nil {
 		return "", err
 	}
@@ -157,7 +157,7 @@ func render(t testing.TB, root *Chart, given map[string]any) (string, error) {
 			add(subchart, scope["Subcharts"].(map[string]any)[subchart.Name()].(map[string]any))
 		}
 	}
-	add(assembled, top)
+	add(assembled, rootContext)
 	result, failure := templates.Run(t.Context(), entries, templates.Options{})
 	if failure != nil {
 		return "", failure

@@ -10,19 +10,19 @@ import (
 // This file models the functions that make texts or decode them.
 
 // textFor makes the result of a call from all its arguments.
-func (in *interpreter) textFor(c *call, m derivation) *object {
-	return in.textFrom(c, m, union(c.args))
+func (in *interpreter) textFor(c *call, how derivation) *object {
+	return in.textFrom(c, how, union(c.args))
 }
 
 // textFrom makes the result of a call from some parts. It remembers the uses that its pipeline has made.
-func (in *interpreter) textFrom(c *call, m derivation, parts set) *object {
-	o := in.textAt(c.syntax, m, parts)
+func (in *interpreter) textFrom(c *call, how derivation, parts set) *object {
+	o := in.textAt(c.syntax, how, parts)
 	o.uses = in.log[c.logged:]
 	return o
 }
 
-func textOf(m derivation) resultFunc {
-	return func(in *interpreter, c *call) set { return in.textFor(c, m).set() }
+func textOf(how derivation) resultFunc {
+	return func(in *interpreter, c *call) set { return in.textFor(c, how).set() }
 }
 
 // replaced models replace. The result is made of the changed text and the replacement, but not of the search text.
@@ -76,13 +76,13 @@ func printed(in *interpreter, c *call) set {
 var verb = lazy.Regexp(`%[^a-zA-Z%]*.?`)
 
 func formatted(in *interpreter, c *call) set {
-	m := joined
+	how := joined
 	for _, format := range c.arg(0) {
 		if strings.Contains(format.string(), "{{") { // a verb may be within an action
-			m = altered
+			how = altered
 		}
 	}
-	o := in.textFor(c, m)
+	o := in.textFor(c, how)
 	in.notePattern(o, patternOf(verb(), onlyString(c.arg(0))))
 	return o.set()
 }

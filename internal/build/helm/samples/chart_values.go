@@ -21,7 +21,7 @@ type commentIndex struct {
 }
 
 func (s *Set) indexComments() *commentIndex {
-	g := &commentIndex{examples: map[string][]*yaml.Node{}}
+	index := &commentIndex{examples: map[string][]*yaml.Node{}}
 	for _, chart := range s.Charts {
 		file := chart.Files[charts.ValuesName]
 		if file == nil {
@@ -31,13 +31,13 @@ func (s *Set) indexComments() *commentIndex {
 		for _, example := range comments.Examples(file.Source.Text, file.Trees(), isNamed) {
 			path := slices.Concat(chart.Keys, example.Path)
 			key := reads.PathKey(path)
-			if g.examples[key] == nil {
-				g.paths = append(g.paths, path)
+			if index.examples[key] == nil {
+				index.paths = append(index.paths, path)
 			}
-			g.examples[key] = append(g.examples[key], example.Value)
+			index.examples[key] = append(index.examples[key], example.Value)
 		}
 	}
-	return g
+	return index
 }
 
 // Commented lists the paths that have an example in a comment, and no default.

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// objects has one for each word that a row's "at" may start with. That word is the anchor of the mapping that it means.
+// objects has an object for each word that a row's "at" may start with. The word is the anchor of a mapping in it.
 const objects = `
 metadata: {apiVersion: v1, kind: ConfigMap, metadata: &metadata {name: a}}
 pod: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: &pod {containers: [{name: a, image: "a:1"}]}}

@@ -81,7 +81,7 @@ type Set struct {
 	keys      yamlnode.Index
 }
 
-// New reads nothing yet.
+// New returns a Set, which reads its input only on first use.
 func New(input Input) *Set {
 	s := &Set{Input: input}
 	s.comments = sync.OnceValue(s.indexComments)

@@ -135,7 +135,7 @@ func TestTheChartsOwnValues(t *testing.T) {
 	})
 }
 
-func TestVariantsOfAnExample(t *testing.T) {
+func TestVariationsOfAnExample(t *testing.T) {
 	run(t, []testCase{
 		{"two items, and each optional key left out", testChart{
 			values:   "a: []\n# - host: b.example.com\n#   secret: c",
@@ -159,7 +159,7 @@ func TestVariantsOfAnExample(t *testing.T) {
 	})
 }
 
-func TestOurOwnValues(t *testing.T) {
+func TestMadeUpValues(t *testing.T) {
 	run(t, []testCase{
 		{"by the path's name", testChart{values: "loadBalancerIP:"}, "loadBalancerIP", []string{`"192.0.2.10"`}},
 		{"not over a default", testChart{values: "loadBalancerIP: 10.0.0.1"}, "loadBalancerIP", nil},

@@ -38,7 +38,7 @@ func NewFiller(ctx context.Context, own template.FuncMap, options ...string) *Fi
 type Language struct {
 	// Left and Right are the delimiters.
 	Left, Right string
-	// Dot names a function that gives the dot that the text started with.
+	// Dot names a function that returns the dot that the text started with.
 	Dot string
 	// Adds lists the functions of Helm that the program has too. Lacks lists those of sprig that it does not have.
 	Adds, Lacks []string

@@ -218,10 +218,12 @@ func (r *run) tpl(text string, dot any) (string, error) {
 		if err := r.step(len(r.files)); err != nil {
 			return "", err
 		}
-		defer func(set *template.Template, functions template.FuncMap) {
-			r.set = set
-			r.functions = functions
-		}(r.set, r.functions)
+		outerSet := r.set
+		outerFunctions := r.functions
+		defer func() {
+			r.set = outerSet
+			r.functions = outerFunctions
+		}()
 		r.set = template.Must(r.set.Clone()).Option("missingkey=zero")
 		r.functions = maps.Clone(r.functions)
 	}

@@ -60,7 +60,7 @@ func FuzzMarksChangeNothing(f *testing.F) {
 		result, failure := execute(t, text, FirstStubs)
 		if failure != nil {
 			if failure.File == nil || failure.Offset > len(failure.File.Text) {
-				t.Fatalf("%+v has no place", failure)
+				t.Fatalf("%+v has no position", failure)
 			}
 			return
 		}
@@ -207,7 +207,7 @@ func TestStubsAreFixedAndDifferBetweenSets(t *testing.T) {
 		for _, stubs := range []Stubs{FirstStubs, FirstStubs, SecondStubs} {
 			result, failure := execute(t, "{{ "+call+" }}", stubs)
 			if failure != nil || len(result.StubbedCalls) == 0 {
-				t.Fatalf("%s: %v, or no chance was noted", call, failure)
+				t.Fatalf("%s: %v, or no stubbed call was noted", call, failure)
 			}
 			texts = append(texts, result.Outputs[entryName].Text)
 		}
