@@ -25,7 +25,7 @@ func (c *Catalog) builtIn(resource *apidata.Resource) *Kind {
 		Scope:      scopeOf(resource.Namespaced),
 		schema:     sync.OnceValue(func() Schema { return SchemaOf(c.reference(resource.Definition)) }),
 	}
-	if resource.Deprecated != 0 && resource.Deprecated <= int(c.version) {
+	if resource.Deprecated != 0 && resource.Deprecated <= int(c.kubernetes) {
 		const message = "%s %s is deprecated in v1.%d+"
 		kind.Deprecation = fmt.Sprintf(message, kind.GroupVersion(), kind.Kind, resource.Deprecated)
 		if resource.Removed != 0 {
@@ -44,7 +44,7 @@ func (c *Catalog) replacementOf(old *apidata.Resource) (replacement string) {
 	if old.Replacement == "" {
 		return ""
 	}
-	minor := int(c.version)
+	minor := int(c.kubernetes)
 	for _, r := range schemas.Resources() {
 		if !r.ServedBy(minor) {
 			continue
@@ -62,6 +62,6 @@ func (c *Catalog) replacementOf(old *apidata.Resource) (replacement string) {
 
 // reference returns a reference to a built-in definition, which is decoded on first use.
 func (c *Catalog) reference(name string) *apidata.Definition {
-	resolve := func() *apidata.Definition { return c.version.Definition(name) }
+	resolve := func() *apidata.Definition { return c.kubernetes.Definition(name) }
 	return &apidata.Definition{Ref: name, Resolve: sync.OnceValue(resolve)}
 }

@@ -21,7 +21,7 @@ import (
 // Catalog holds the built-in kinds of one Kubernetes version, and the custom kinds that are
 // added to it. Once filled, it is safe for concurrent use.
 type Catalog struct {
-	version schemas.Version
+	kubernetes schemas.Version
 	// versions lists each kind's served API versions, the preferred one first.
 	versions map[schema.GroupKind][]*Kind
 	// schemaFiles lists the JSON Schemas by their file name, and fromFiles caches the kinds made from them.
@@ -43,7 +43,7 @@ func NewCatalog(kubernetesVersion string) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{
-		version:     minor,
+		kubernetes:  minor,
 		versions:    map[schema.GroupKind][]*Kind{},
 		schemaFiles: map[string][]schemaFile{},
 		fromFiles:   &kindsByName{},
@@ -105,7 +105,7 @@ func (c *Catalog) Clone() *Catalog {
 }
 
 // KubernetesVersion returns the version of Kubernetes that the built-in kinds come from.
-func (c *Catalog) KubernetesVersion() schemas.Version { return c.version }
+func (c *Catalog) KubernetesVersion() schemas.Version { return c.kubernetes }
 
 // Lookup returns a served version of a kind, or nil.
 func (c *Catalog) Lookup(kind schema.GroupVersionKind) *Kind {

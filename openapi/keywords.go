@@ -12,13 +12,25 @@ import (
 // ownKeywords converts a schema to the form of a CRD, except for its subschemas.
 func ownKeywords(source *spec.Schema) (*apiextensionsv1.JSONSchemaProps, error) {
 	props := &apiextensionsv1.JSONSchemaProps{
-		Title: source.Title, Description: source.Description,
-		Type: soleType(source.Type), Format: source.Format, Nullable: source.Nullable,
-		Minimum: source.Minimum, ExclusiveMinimum: source.ExclusiveMinimum,
-		Maximum: source.Maximum, ExclusiveMaximum: source.ExclusiveMaximum, MultipleOf: source.MultipleOf,
-		MinLength: source.MinLength, MaxLength: source.MaxLength, Pattern: source.Pattern,
-		MinItems: source.MinItems, MaxItems: source.MaxItems, UniqueItems: source.UniqueItems,
-		MinProperties: source.MinProperties, MaxProperties: source.MaxProperties, Required: source.Required,
+		Title:            source.Title,
+		Description:      source.Description,
+		Type:             soleType(source.Type),
+		Format:           source.Format,
+		Nullable:         source.Nullable,
+		Minimum:          source.Minimum,
+		ExclusiveMinimum: source.ExclusiveMinimum,
+		Maximum:          source.Maximum,
+		ExclusiveMaximum: source.ExclusiveMaximum,
+		MultipleOf:       source.MultipleOf,
+		MinLength:        source.MinLength,
+		MaxLength:        source.MaxLength,
+		Pattern:          source.Pattern,
+		MinItems:         source.MinItems,
+		MaxItems:         source.MaxItems,
+		UniqueItems:      source.UniqueItems,
+		MinProperties:    source.MinProperties,
+		MaxProperties:    source.MaxProperties,
+		Required:         source.Required,
 	}
 	props.Minimum, props.ExclusiveMinimum = usableBound(props, props.Minimum, props.ExclusiveMinimum, math.Ceil)
 	props.Maximum, props.ExclusiveMaximum = usableBound(props, props.Maximum, props.ExclusiveMaximum, math.Floor)

@@ -25,7 +25,7 @@ func folderWith(t *testing.T, name, text string) string {
 	return folder
 }
 
-// loadWidget gives the schema of example.com/v1 Widget, after reading one file.
+// loadWidget loads one file, and returns the schema of example.com/v1 Widget.
 func loadWidget(t *testing.T, name, text string) (*spec.Schema, error) {
 	t.Helper()
 	catalog := catalogWith(t, "", "")

@@ -17,7 +17,7 @@ import (
 // leave them out. Nothing is read until a kind or name is found nowhere else.
 func (c *Catalog) UseProjects() {
 	c.projects = sync.OnceValue(func() *Catalog {
-		projects := &Catalog{version: c.version, versions: map[schema.GroupKind][]*Kind{}}
+		projects := &Catalog{kubernetes: c.kubernetes, versions: map[schema.GroupKind][]*Kind{}}
 		for _, record := range schemas.CatalogKinds() {
 			projects.addProjectKind(record)
 		}

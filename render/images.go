@@ -41,12 +41,12 @@ type imageField struct {
 }
 
 func newImageEditor(config *Config, catalog *openapi.Catalog) (_ *imageEditor, err error) {
-	m := &imageEditor{catalog: catalog, pullPolicy: config.ImagePullPolicy, mirrors: newMirrors(config.Registries)}
-	if m.rules, err = newImageRules(config, catalog); err != nil {
+	e := &imageEditor{catalog: catalog, pullPolicy: config.ImagePullPolicy, mirrors: newMirrors(config.Registries)}
+	if e.rules, err = newImageRules(config, catalog); err != nil {
 		return nil, err
 	}
-	m.rules.indexResults(func(from image.Reference, rules ruleScope) image.Reference {
-		result, _ := m.applyUntilStable(from, rules, image.Normalize, func(*imageRule) {})
+	e.rules.indexResults(func(from image.Reference, rules ruleScope) image.Reference {
+		result, _ := e.applyUntilStable(from, rules, image.Normalize, func(*imageRule) {})
 		return result
 	})
 	for i, given := range config.ImageFields {
@@ -55,14 +55,14 @@ func newImageEditor(config *Config, catalog *openapi.Catalog) (_ *imageEditor, e
 		if field.target, err = newTarget(selector, config, catalog); err != nil {
 			return nil, fmt.Errorf("imageFields[%d]: %w", i, err)
 		}
-		m.fields = append(m.fields, field)
+		e.fields = append(e.fields, field)
 	}
-	return m, nil
+	return e, nil
 }
 
-func (m *imageEditor) find(object *manifest.Object, templates []pods.Template) []imagetable.Field {
+func (e *imageEditor) find(object *manifest.Object, templates []pods.Template) []imagetable.Field {
 	var extra []*yaml.Node
-	for _, field := range m.fields {
+	for _, field := range e.fields {
 		if field.target.selects(object) {
 			extra = append(extra, imagetable.At(object.Node, field.path)...)
 		}
@@ -70,37 +70,37 @@ func (m *imageEditor) find(object *manifest.Object, templates []pods.Template) [
 	return imagetable.Find(object, templates, extra...)
 }
 
-func (m *imageEditor) apply(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
-	changesImages := len(m.rules.all) > 0 || !m.mirrors.isEmpty()
-	if !changesImages && m.pullPolicy == "" {
+func (e *imageEditor) apply(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
+	changesImages := len(e.rules.all) > 0 || !e.mirrors.isEmpty()
+	if !changesImages && e.pullPolicy == "" {
 		return nil
 	}
-	fields := m.find(object, templates)
+	fields := e.find(object, templates)
 	for _, field := range fields {
-		if err := m.edit(object, field); err != nil {
+		if err := e.edit(object, field); err != nil {
 			findings = append(findings, object.Finding(finding.RenderFailed, field.NodeToBlame(), "%v", err))
 		}
 	}
 	if changesImages {
-		findings = append(findings, m.findLeftovers(object, fields)...)
+		findings = append(findings, e.findLeftovers(object, fields)...)
 	}
 	return findings
 }
 
-func (m *imageEditor) edit(object *manifest.Object, field imagetable.Field) error {
+func (e *imageEditor) edit(object *manifest.Object, field imagetable.Field) error {
 	from := field.Image()
-	to, matches, stable := m.rewrite(from, m.rules.inScope(object, field.ContainerName))
+	to, matches, stable := e.rewrite(from, e.rules.inScope(object, field.ContainerName))
 	if !stable {
 		markAsUsed(matches...)
 		return errors.New("the image rules and registries rename this image in a circle")
 	}
-	if m.isSkipped == nil || !m.isSkipped(object, field) {
+	if e.isSkipped == nil || !e.isSkipped(object, field) {
 		markAsUsed(matches...)
 		if err := setImage(field, from, to); err != nil {
 			return err
 		}
 	}
-	setPullPolicy(field.Container, cmp.Or(pullPolicyOf(matches), m.pullPolicy))
+	setPullPolicy(field.Container, cmp.Or(pullPolicyOf(matches), e.pullPolicy))
 	return nil
 }
 
@@ -127,13 +127,13 @@ func setPullPolicy(container pods.Container, pullPolicy string) {
 }
 
 // rewrite returns the new image and the rules that match. If the rules form a cycle, stable is false.
-func (m *imageEditor) rewrite(
+func (e *imageEditor) rewrite(
 	from image.Reference, rules ruleScope,
 ) (to image.Reference, matches []*imageRule, stable bool) {
 	matched := func(rule *imageRule) { matches = append(matches, rule) }
-	to, stable = m.applyUntilStable(from, rules, m.fullName, matched)
+	to, stable = e.applyUntilStable(from, rules, e.fullName, matched)
 	// A rule also matches its own result, or a second rendering would lose the rule's pull policy.
-	rules.eachWithResult(image.Reference{Name: m.fullName(to.Name), Tag: to.Tag, Digest: to.Digest}, matched)
+	rules.eachWithResult(image.Reference{Name: e.fullName(to.Name), Tag: to.Tag, Digest: to.Digest}, matched)
 	if to.Name == "" {
 		to = from
 	}
@@ -142,10 +142,10 @@ func (m *imageEditor) rewrite(
 
 // applyUntilStable applies the rules in order and then the registries, and repeats this until the image
 // stops changing: a second rendering must find nothing left to do.
-func (m *imageEditor) applyUntilStable(
+func (e *imageEditor) applyUntilStable(
 	reference image.Reference, rules ruleScope, fullName func(string) string, applied func(*imageRule),
 ) (_ image.Reference, stable bool) {
-	for range len(m.rules.all) + len(m.mirrors.targets) + 2 {
+	for range len(e.rules.all) + len(e.mirrors.targets) + 2 {
 		before := reference
 		rule := rules.next(nil, fullName(reference.Name))
 		for rule != nil {
@@ -153,7 +153,7 @@ func (m *imageEditor) applyUntilStable(
 			reference = rule.applyTo(reference)
 			rule = rules.next(rule, fullName(reference.Name))
 		}
-		reference.Name = m.mirrors.move(reference.Name, fullName(reference.Name))
+		reference.Name = e.mirrors.move(reference.Name, fullName(reference.Name))
 		if reference == before {
 			return reference, true
 		}
@@ -162,10 +162,10 @@ func (m *imageEditor) applyUntilStable(
 }
 
 // fullName is a cached image.Normalize. The cache also records the names for suggestionFor.
-func (m *imageEditor) fullName(name string) string {
-	full, ok := m.fullNames.Load(name)
+func (e *imageEditor) fullName(name string) string {
+	full, ok := e.fullNames.Load(name)
 	if !ok {
-		full, _ = m.fullNames.LoadOrStore(name, image.Normalize(name))
+		full, _ = e.fullNames.LoadOrStore(name, image.Normalize(name))
 	}
 	return full.(string)
 }

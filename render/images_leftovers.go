@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -24,8 +25,8 @@ type leftovers struct {
 }
 
 // findLeftovers reports the text of an edited object that still names an old image or registry.
-func (m *imageEditor) findLeftovers(object *manifest.Object, images []imagetable.Field) []finding.Finding {
-	l := leftovers{imageEditor: m, object: object, images: images}
+func (e *imageEditor) findLeftovers(object *manifest.Object, images []imagetable.Field) []finding.Finding {
+	l := leftovers{imageEditor: e, object: object, images: images}
 	for _, field := range images {
 		l.checkField(field)
 	}
@@ -90,8 +91,8 @@ func (l *leftovers) search(label string, n *yaml.Node) {
 	default:
 		for key, value := range yamlnode.Entries(n) {
 			switch key {
-			case "apiVersion", "apiGroup", "apiGroups", "description", "labels", "matchLabels",
-				"kubectl.kubernetes.io/last-applied-configuration":
+			case "apiVersion", "apiGroup", "apiGroups", "description", "labels", "matchLabels":
+			case host.LastAppliedAnnotation:
 			case "value", "default":
 				l.search(yamlnode.TextAt(n, "name"), value)
 			default:

@@ -2,14 +2,10 @@ package render
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync/atomic"
 
-	"github.com/slipway-krm/slipway/internal/base/suggest"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -36,7 +32,7 @@ func markAsUsed(rules ...*imageRule) {
 	}
 }
 
-// pullPolicyOf returns the pull policy of the rule that comes last in the configuration, of the rules that have one.
+// pullPolicyOf returns the pull policy of some rules. If several have one, the last in the configuration wins.
 func pullPolicyOf(rules []*imageRule) (pullPolicy string) {
 	last := -1
 	for _, rule := range rules {
@@ -92,12 +88,12 @@ func (r *imageRule) key() ruleKey {
 }
 
 // indexResults fills in byResult. A rule's result is its name after that rule and all unrestricted rules are applied.
-func (r *imageRules) indexResults(settle func(image.Reference, ruleScope) image.Reference) {
+func (r *imageRules) indexResults(apply func(image.Reference, ruleScope) image.Reference) {
 	for _, rule := range r.all {
 		scope := r.inScope(nil, "")
 		scope.groups = append(scope.groups, &ruleGroup{byName: map[string][]*imageRule{rule.from: {rule}}})
 		scope.forced = rule
-		result := settle(image.Reference{Name: rule.Name}, scope)
+		result := apply(image.Reference{Name: rule.Name}, scope)
 		result.Name = image.Normalize(result.Name)
 		group := r.groups[rule.key()]
 		group.byResult[result] = append(group.byResult[result], rule)
@@ -120,7 +116,7 @@ func (r *imageRules) inScope(object *manifest.Object, container string) ruleScop
 	var name, originalName string
 	if object != nil {
 		name = object.Name()
-		originalName = original(object, host.PreviousNamesAnnotation)
+		originalName = originalValue(object, host.PreviousNamesAnnotation)
 	}
 	for _, objectName := range slices.Compact([]string{name, originalName, ""}) {
 		for _, containerName := range slices.Compact([]string{container, ""}) {
@@ -168,55 +164,4 @@ func (s ruleScope) eachWithResult(full image.Reference, visit func(*imageRule)) 
 			}
 		}
 	}
-}
-
-// maxSuggestions limits how many findings suggest a similar name, since each suggestion searches all names.
-const maxSuggestions = 20
-
-// unmatched reports the rules that have matched no image.
-func (m *imageEditor) unmatched() (findings []finding.Finding) {
-	for _, rule := range m.rules.all {
-		if rule.matched.Load() {
-			continue
-		}
-		var help string
-		if len(findings) < maxSuggestions {
-			help = m.suggestionFor(rule)
-		}
-		message := "the image rule for " + rule.subject() + " matches nothing"
-		findings = append(findings, unmatched(finding.UnmatchedSetting, "images", rule.index, message).WithHelp(help))
-	}
-	return findings
-}
-
-func (m *imageEditor) suggestionFor(rule *imageRule) string {
-	var seen []string
-	for name, full := range m.fullNames.Range {
-		if rule.Name == "" || full == rule.from {
-			return "" // the name is not what fails to match
-		}
-		if name != "" {
-			seen = append(seen, name.(string))
-		}
-	}
-	slices.Sort(seen)
-	sameBase := func(name string) bool { return path.Base(name) == path.Base(rule.Name) }
-	if i := slices.IndexFunc(seen, sameBase); i >= 0 {
-		return suggest.Question(seen[i])
-	}
-	return suggest.DidYouMean(rule.Name, seen)
-}
-
-func (r *imageRule) subject() string {
-	var parts []string
-	if r.Name != "" {
-		parts = append(parts, fmt.Sprintf("%q", r.Name))
-	}
-	if r.Container != "" {
-		parts = append(parts, fmt.Sprintf("container %q", r.Container))
-	}
-	if r.target != nil {
-		parts = append(parts, r.target.String())
-	}
-	return strings.Join(parts, " in ")
 }

@@ -11,30 +11,30 @@ import (
 )
 
 // Find implements stage.Images.
-func (m *imageEditor) Find(object *manifest.Object) []imagetable.Field {
+func (e *imageEditor) Find(object *manifest.Object) []imagetable.Field {
 	if object.IsLocal() {
 		return nil
 	}
-	return m.find(object, pods.Find(object, m.catalog.Lookup(object.GroupVersionKind)))
+	return e.find(object, pods.Find(object, e.catalog.Lookup(object.GroupVersionKind)))
 }
 
 // Wanted implements stage.Images.
-func (m *imageEditor) Wanted(
+func (e *imageEditor) Wanted(
 	object *manifest.Object, container string, from image.Reference, alias string,
 ) image.Reference {
-	rules := m.rules.inScope(object, container)
-	if rule := rules.next(nil, m.fullName(alias)); rule != nil && rule.Name != "" {
+	rules := e.rules.inScope(object, container)
+	if rule := rules.next(nil, e.fullName(alias)); rule != nil && rule.Name != "" {
 		markAsUsed(rule)
 		from = rule.applyTo(from)
 	}
-	to, matches, _ := m.rewrite(from, rules)
+	to, matches, _ := e.rewrite(from, rules)
 	markAsUsed(matches...)
 	return to
 }
 
 // Rules implements stage.Images.
-func (m *imageEditor) Rules(object *manifest.Object, container string, from image.Reference) (indices []int) {
-	m.applyUntilStable(from, m.rules.inScope(object, container), m.fullName, func(rule *imageRule) {
+func (e *imageEditor) Rules(object *manifest.Object, container string, from image.Reference) (indices []int) {
+	e.applyUntilStable(from, e.rules.inScope(object, container), e.fullName, func(rule *imageRule) {
 		if !slices.Contains(indices, rule.index) { // a second round only finds that nothing is left to do
 			indices = append(indices, rule.index)
 		}
@@ -43,14 +43,14 @@ func (m *imageEditor) Rules(object *manifest.Object, container string, from imag
 }
 
 // Stays implements stage.Images.
-func (m *imageEditor) Stays(object *manifest.Object) []finding.Finding {
+func (e *imageEditor) Stays(object *manifest.Object) []finding.Finding {
 	if object.IsLocal() {
 		return nil
 	}
-	return m.findLeftovers(object, m.Find(object))
+	return e.findLeftovers(object, e.Find(object))
 }
 
 // Exempt implements stage.Images.
-func (m *imageEditor) Exempt(spared func(*manifest.Object, imagetable.Field) bool) {
-	m.isSkipped = spared
+func (e *imageEditor) Exempt(isSkipped func(*manifest.Object, imagetable.Field) bool) {
+	e.isSkipped = isSkipped
 }

@@ -84,7 +84,8 @@ func (m *move) recordUnaffixedNames(object *manifest.Object) {
 	}
 }
 
-// resolvedByKustomize maps each kind in whose references kustomize also sets the namespace to the target's kind.
+// resolvedByKustomize lists the references whose namespace kustomize sets itself.
+// It maps the referrer's kind to the target's kind.
 var resolvedByKustomize = map[string]string{
 	"RoleBinding":                    reftable.ServiceAccount.Kind,
 	"ClusterRoleBinding":             reftable.ServiceAccount.Kind,

@@ -40,10 +40,10 @@ func (m *move) addHistories(objects []inputObject) {
 			continue
 		}
 		ids := append(slices.Clip(obj.history.previous), host.ID{Namespace: obj.namespace, Name: obj.name})
-		for _, named := range ids {
-			target := kindName{obj.kind, named.Name}
-			for _, placed := range ids {
-				if id := (identity{target, placed.Namespace}); id.namespace != m.to && !present[id] {
+		for _, withName := range ids {
+			target := kindName{obj.kind, withName.Name}
+			for _, withNamespace := range ids {
+				if id := (identity{target, withNamespace.Namespace}); id.namespace != m.to && !present[id] {
 					m.leaving.add(id)
 				}
 			}

@@ -175,7 +175,7 @@ func (m *move) hasNamespace(kind schema.GroupKind) bool {
 	return kind == reftable.Namespace || m.catalog.Scope(kind) != openapi.ClusterScoped
 }
 
-// describeOther names the other object of a collision, for the words after its kind.
+// describeOther returns the words that follow the other object's kind in the message about a collision.
 func describeOther(kind schema.GroupKind, namespace string) string {
 	switch {
 	case kind == reftable.Namespace:

@@ -180,7 +180,7 @@ func TestMove(t *testing.T) {
 	})
 }
 
-// TestReferences has each reference once. % is the namespace in it, which follows if it is the one that moves.
+// TestReferences has a case for each reference. % marks its namespace, which must change only if that namespace moves.
 //
 //nolint:lll // A table of raw fixtures, with one on each line.
 func TestReferences(t *testing.T) {

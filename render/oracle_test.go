@@ -18,7 +18,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltest"
 )
 
-// These tests hold the two patch engines against the libraries that Kubernetes uses.
+// These tests compare the two patch engines with the libraries that Kubernetes uses.
 // They avoid only the differences that docs/rendering.md lists.
 
 type mapping = map[string]any
@@ -31,7 +31,7 @@ func toJSON(t rapid.TB, value any) []byte {
 	return text
 }
 
-// patched gives what Slipway makes of an object in some style, or nil if it refuses the patch.
+// patched writes an object in a random style and patches it. It returns nil if Slipway refuses the patch.
 func patched(t *rapid.T, object mapping, patch []byte) (result any, said string) {
 	input := yamltest.Type(t, yamltest.Read(t, string(toJSON(t, object))), false)
 	output, said := renderText(Config{Patches: []types.Patch{{Patch: string(patch), Target: &types.Selector{}}}}, input)
@@ -195,7 +195,7 @@ func (d podDrawer) pod() mapping {
 	return mapping{"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 }
 
-// sortMerged sorts the lists that are merged, in which the two put new items in different places.
+// sortMerged sorts the merged lists, since Slipway and the library insert new items at different indexes.
 func sortMerged(key string, value any) {
 	switch value := value.(type) {
 	case mapping:

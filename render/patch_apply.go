@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
@@ -94,15 +93,6 @@ func (p *patch) apply(object *manifest.Object, schema openapi.Schema, copied *co
 	return err
 }
 
-// hostAnnotations are the annotations by which kustomize, kpt and Helm recognize an object in a function's output.
-// Every annotation that starts with hostPrefix is one too.
-var hostAnnotations = []string{
-	"config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id",
-	host.OriginAnnotation, host.KustomizeAnnotation, "postrenderer.helm.sh/postrender-filename",
-}
-
-const hostPrefix = "internal.config.kubernetes.io/"
-
 // keptFields returns a mapping with the fields of an object that a patch must not remove.
 func keptFields(object *manifest.Object, withIdentity bool) *yaml.Node {
 	var paths [][]string
@@ -110,7 +100,7 @@ func keptFields(object *manifest.Object, withIdentity bool) *yaml.Node {
 		paths = [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
 	}
 	for key := range yamlnode.Entries(object.Get("metadata", "annotations")) {
-		if strings.HasPrefix(key, hostPrefix) || slices.Contains(hostAnnotations, key) {
+		if host.IsTrackingAnnotation(key) {
 			paths = append(paths, []string{"metadata", "annotations", key})
 		}
 	}

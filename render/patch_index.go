@@ -39,7 +39,7 @@ func (r *run) nextPatcher(object *manifest.Object, from int) int {
 		return from
 	}
 	next := len(r.patchers)
-	for _, name := range []string{"", object.Name(), original(object, host.PreviousNamesAnnotation)} {
+	for _, name := range []string{"", object.Name(), originalValue(object, host.PreviousNamesAnnotation)} {
 		indexes := r.byName[name]
 		if i, _ := slices.BinarySearch(indexes, from); i < len(indexes) {
 			next = min(next, indexes[i])

@@ -111,31 +111,31 @@ func (o operation) apply(root *yaml.Node, copied *copyCount) error {
 		return fmt.Errorf("the nesting is over the limit of %d levels", yamltext.MaxDepth)
 	}
 	mustExist := o.op == "remove" || o.op == "replace" || o.op == "test"
-	location, err := locate(root, o.path, mustExist)
+	target, err := locate(root, o.path, mustExist)
 	switch {
 	case err != nil:
 		return err
 	case o.op == "remove":
-		location.remove()
+		target.remove()
 	case o.op == "replace":
-		yamlnode.Assign(location.get(), yamlnode.Detach(value))
+		yamlnode.Assign(target.get(), yamlnode.Detach(value))
 	case o.op != "test":
-		return location.add(yamlnode.Detach(value))
-	case !yamlnode.Equal(location.get(), value):
-		return failAt(location.get(), "the object has another value")
+		return target.add(yamlnode.Detach(value))
+	case !yamlnode.Equal(target.get(), value):
+		return failAt(target.get(), "the object has another value")
 	}
 	return nil
 }
 
-// location is what a JSON pointer refers to: a key of a mapping or an index of a list, which need not exist.
-type location struct {
+// pointerTarget is what a JSON pointer refers to: a key of a mapping or an index of a list, which need not exist.
+type pointerTarget struct {
 	parent *yaml.Node
 	token  string
 }
 
-func locate(root *yaml.Node, pointer string, mustExist bool) (location, error) {
+func locate(root *yaml.Node, pointer string, mustExist bool) (pointerTarget, error) {
 	tokens := strings.Split(pointer, "/")[1:]
-	at := location{parent: root}
+	at := pointerTarget{parent: root}
 	for i, token := range tokens {
 		at.token = yamlnode.UnescapePointer(token)
 		last := i == len(tokens)-1
@@ -150,39 +150,39 @@ func locate(root *yaml.Node, pointer string, mustExist bool) (location, error) {
 }
 
 // index returns the token as an index of the parent, from 0 up to and including its length, or else -1.
-func (l location) index() int {
-	if l.token == "-" {
-		return len(l.parent.Content)
+func (t pointerTarget) index() int {
+	if t.token == "-" {
+		return len(t.parent.Content)
 	}
-	if i, err := strconv.Atoi(l.token); err == nil && strconv.Itoa(i) == l.token && i <= len(l.parent.Content) {
+	if i, err := strconv.Atoi(t.token); err == nil && strconv.Itoa(i) == t.token && i <= len(t.parent.Content) {
 		return max(i, -1)
 	}
 	return -1
 }
 
-func (l location) get() *yaml.Node {
-	if i := l.index(); yamlnode.IsList(l.parent) && i >= 0 && i < len(l.parent.Content) {
-		return l.parent.Content[i]
+func (t pointerTarget) get() *yaml.Node {
+	if i := t.index(); yamlnode.IsList(t.parent) && i >= 0 && i < len(t.parent.Content) {
+		return t.parent.Content[i]
 	}
-	return yamlnode.Get(l.parent, l.token)
+	return yamlnode.Get(t.parent, t.token)
 }
 
-func (l location) remove() {
-	if !yamlnode.Delete(l.parent, l.token) {
-		l.parent.Content = slices.Delete(l.parent.Content, l.index(), l.index()+1)
+func (t pointerTarget) remove() {
+	if !yamlnode.Delete(t.parent, t.token) {
+		t.parent.Content = slices.Delete(t.parent.Content, t.index(), t.index()+1)
 	}
 }
 
-func (l location) add(value *yaml.Node) error {
+func (t pointerTarget) add(value *yaml.Node) error {
 	switch {
-	case yamlnode.IsMapping(l.parent):
-		yamlnode.Set(l.parent, l.token, value)
-	case !yamlnode.IsList(l.parent):
-		return failAt(l.parent, "its parent is %s", yamlnode.Describe(l.parent))
-	case l.index() < 0:
-		return failAt(l.parent, "%q is no place in a list of %d", l.token, len(l.parent.Content))
+	case yamlnode.IsMapping(t.parent):
+		yamlnode.Set(t.parent, t.token, value)
+	case !yamlnode.IsList(t.parent):
+		return failAt(t.parent, "its parent is %s", yamlnode.Describe(t.parent))
+	case t.index() < 0:
+		return failAt(t.parent, "%q is no place in a list of %d", t.token, len(t.parent.Content))
 	default:
-		l.parent.Content = slices.Insert(l.parent.Content, l.index(), value)
+		t.parent.Content = slices.Insert(t.parent.Content, t.index(), value)
 	}
 	return nil
 }

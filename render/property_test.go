@@ -94,7 +94,7 @@ func TestMovingBackGivesTheSameBytes(t *testing.T) {
 	})
 }
 
-func TestAnyImageRulesSettle(t *testing.T) {
+func TestAnyImageRulesAreIdempotent(t *testing.T) {
 	name := rapid.SampledFrom([]string{"a", "b", "library/b", "x.io/a", "y.io/a"})
 	host := rapid.SampledFrom([]string{"docker.io", "x.io", "y.io", "x.io/copy", "acme"})
 	yamltest.Check(t, func(t *rapid.T) {
@@ -117,7 +117,7 @@ func TestAnyImageRulesSettle(t *testing.T) {
 	})
 }
 
-// FuzzPatch wants a finding or a result, which the same merge does not change again.
+// FuzzPatch checks that a patch ends in a finding or a result, and that merging it again changes nothing.
 func FuzzPatch(f *testing.F) {
 	for _, c := range slices.Concat(mergeCases, operationCases[:len(operationCases)-1]) {
 		input, _ := sides(c.text)

@@ -27,7 +27,7 @@ func configOf(t rapid.TB, text string) (config Config) {
 
 var latestCatalog = sync.OnceValues(func() (*openapi.Catalog, error) { return openapi.NewCatalog("") })
 
-// renderText gives the rendered text, and a line for each finding or error.
+// renderText returns the rendered text, and a line for each finding or error.
 func renderText(config Config, input string) (output, said string) {
 	catalog, err := latestCatalog()
 	if err != nil {
@@ -57,7 +57,7 @@ type testCase struct {
 	name, config, text string
 	// says is part of the one finding or error that is expected.
 	says string
-	// once is for what a second rendering would do again.
+	// once is set if a second rendering would change the output again.
 	once bool
 }
 

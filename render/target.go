@@ -140,13 +140,13 @@ func (t *target) hasNamespace(o *manifest.Object) bool {
 }
 
 func matchesOriginal(pattern *regexp.Regexp, o *manifest.Object, annotation string) bool {
-	name := original(o, annotation)
+	name := originalValue(o, annotation)
 	return name != "" && pattern.MatchString(name)
 }
 
-// original returns the first entry of one of kustomize's annotations of previous names or namespaces:
+// originalValue returns the first entry of one of kustomize's annotations of previous names or namespaces:
 // the value that the object had before kustomize changed it.
-func original(o *manifest.Object, annotation string) string {
+func originalValue(o *manifest.Object, annotation string) string {
 	name, _, _ := strings.Cut(o.Annotation(annotation), ",")
 	return name
 }

@@ -19,7 +19,7 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
-func TestCatalogIsThatOfTheTable(t *testing.T) {
+func TestCatalogIsUpToDate(t *testing.T) {
 	written, err := filepath.Glob("written/*.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +52,7 @@ func TestEveryCatalogKindResolvesInFull(t *testing.T) {
 	}
 }
 
-func TestCatalogHasOnlyFacts(t *testing.T) {
+func TestCatalogHasOnlyStructure(t *testing.T) {
 	for _, authored := range []string{`"description":"`, `"title":"`, `"x-kubernetes-validations":[`} {
 		if strings.Contains(catalogDefinitionTable, authored) {
 			t.Errorf("the catalog has %s", authored)

@@ -8,7 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
-func TestDataIsOfTheLinkedRelease(t *testing.T) {
+func TestDataIsOfTheLinkedVersion(t *testing.T) {
 	module, err := os.ReadFile("../go.mod")
 	if err != nil {
 		t.Fatal(err)
@@ -18,7 +18,7 @@ func TestDataIsOfTheLinkedRelease(t *testing.T) {
 	}
 }
 
-func TestParseRelease(t *testing.T) {
+func TestParseVersion(t *testing.T) {
 	for version, want := range map[string]Version{
 		"": Latest(), "1.34": 34, "v1.34.3": 34, "1.31.2-eks-1": 31, "v1.30.0+k3s1": 30,
 		"1.3": 0, "1.29": 0, "1.99": 0, "2.34": 0, "34": 0, "latest": 0,

@@ -45,7 +45,7 @@ type Finding struct {
 	policy        string
 	location      NodeLocation
 	fix           Fix
-	lack          MissingInput
+	missingInput  MissingInput
 	isCounted     bool
 	inOutput      *outputError
 	needsContext  bool
@@ -170,7 +170,7 @@ func (f Finding) WithFirstOccurrence(first func() Location) Finding {
 	return f
 }
 
-// FirstOccurrence returns the function that was given to Repeating, or nil.
+// FirstOccurrence returns the function that was given to WithFirstOccurrence, or nil.
 func (f Finding) FirstOccurrence() func() Location { return f.first }
 
 // OnSecret marks the finding's line as one that must not be shown.

@@ -13,7 +13,7 @@ func (f Finding) BlockingOutput(rule *Rule, help string) Finding {
 	return f
 }
 
-// BlocksOutput reports whether Stopping has been called.
+// BlocksOutput reports whether BlockingOutput has marked the finding.
 func (f Finding) BlocksOutput() bool { return f.inOutput != nil }
 
 // ForOutput returns the finding as it is reported by a command that prints the objects of its build.

@@ -111,7 +111,7 @@ type MissingInput struct {
 
 // WithMissingInput records the input that the finding's check needed and did not have.
 func (f Finding) WithMissingInput(name string, remedy *Remedy) Finding {
-	f.lack = MissingInput{name, remedy}
+	f.missingInput = MissingInput{name, remedy}
 	return f
 }
 
@@ -125,4 +125,4 @@ func (f Finding) AlreadyCounted() Finding {
 func (f Finding) IsCounted() bool { return f.isCounted }
 
 // MissingInput returns the input that the finding's check needed and did not have.
-func (f Finding) MissingInput() MissingInput { return f.lack }
+func (f Finding) MissingInput() MissingInput { return f.missingInput }

@@ -26,11 +26,11 @@ func syncWith(annotations string) Sync {
 // hook/hook.go: IsHook, Skip and Types. hook/helm/hook.go: IsHook. hook/helm/type.go: Types. sync_phase.go: syncPhases.
 // ignore/ignore.go: Ignore, but for the hooks of a deletion, which the controller runs itself.
 func TestSyncPhases(t *testing.T) {
-	type reading struct {
+	type result struct {
 		phase                        string
 		isHook, isSkipped, isIgnored bool
 	}
-	for annotations, want := range map[string]reading{
+	for annotations, want := range map[string]result{
 		"":                                    {phase: "Sync"},
 		helms + "crd-install":                 {phase: "Sync"},
 		own + "'PostSync, PreSync'":           {phase: "PreSync", isHook: true},
@@ -46,7 +46,7 @@ func TestSyncPhases(t *testing.T) {
 		helms + "Pre-Install":                 {isHook: true, isIgnored: true},
 	} {
 		s := syncWith(annotations)
-		if got := (reading{s.Phase(), s.IsHook, s.IsSkipped, s.IsIgnored}); got != want {
+		if got := (result{s.Phase(), s.IsHook, s.IsSkipped, s.IsIgnored}); got != want {
 			t.Errorf("%s: got %+v, want %+v", annotations, got, want)
 		}
 	}

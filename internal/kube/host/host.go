@@ -4,6 +4,7 @@ package host
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,7 +26,23 @@ const (
 	OriginAnnotation = "config.kubernetes.io/origin"
 	// LastAppliedAnnotation is where kubectl keeps a copy of the manifest, values and all.
 	LastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
+
+	// helmFileAnnotation is where Helm tells a post-renderer which template an object came from.
+	helmFileAnnotation = "postrenderer.helm.sh/postrender-filename"
+	// internalPrefix starts the annotations that the KRM function protocol reserves for the host.
+	internalPrefix = "internal.config.kubernetes.io/"
 )
+
+// trackingAnnotations are the annotations without internalPrefix by which a host tracks an object.
+var trackingAnnotations = []string{
+	"config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id",
+	OriginAnnotation, KustomizeAnnotation, helmFileAnnotation,
+}
+
+// IsTrackingAnnotation reports whether a host needs an annotation to recognize an object in a function's output.
+func IsTrackingAnnotation(key string) bool {
+	return strings.HasPrefix(key, internalPrefix) || slices.Contains(trackingAnnotations, key)
+}
 
 var (
 	helmSource      = lazy.Regexp(`^(?:\s*#.*\n)*?\s*# Source: (\S.*?)\s*\n`)
@@ -59,7 +76,7 @@ func OriginOf(document []byte, object *yaml.Node) Origin {
 	if match := kustomizeOrigin().FindStringSubmatch(annotation(object, OriginAnnotation)); match != nil {
 		return Origin{File: match[1]}
 	}
-	if file := annotation(object, "postrenderer.helm.sh/postrender-filename"); file != "" {
+	if file := annotation(object, helmFileAnnotation); file != "" {
 		return Origin{File: file}
 	}
 	if IsInKustomize(object) {
@@ -71,10 +88,7 @@ func OriginOf(document []byte, object *yaml.Node) Origin {
 
 // functionAnnotation returns an annotation of the KRM function protocol, by its current name or else its legacy one.
 func functionAnnotation(object *yaml.Node, name string) string {
-	return cmp.Or(
-		annotation(object, "internal.config.kubernetes.io/"+name),
-		annotation(object, "config.kubernetes.io/"+name),
-	)
+	return cmp.Or(annotation(object, internalPrefix+name), annotation(object, "config.kubernetes.io/"+name))
 }
 
 func annotation(object *yaml.Node, key string) string {

@@ -7,7 +7,7 @@ import (
 	"github.com/distribution/reference"
 )
 
-// FuzzSplit holds the parts of each valid reference against the runtimes' own parser.
+// FuzzSplit compares the parts of each valid reference with those from the runtimes' own parser.
 func FuzzSplit(f *testing.F) {
 	for _, seed := range []string{
 		"nginx", "team/web:1.0", "localhost:5000/web", "index.docker.io/web:1", "[::1]:5000/a/b:c",
@@ -27,7 +27,7 @@ func FuzzSplit(f *testing.F) {
 			}
 		}
 		named, err := reference.ParseNormalizedNamed(text)
-		if err != nil || got.Name != strings.ToLower(got.Name) { // that parser takes a capital for the sign of a host
+		if err != nil || got.Name != strings.ToLower(got.Name) { // that parser reads a word with a capital as a host
 			return
 		}
 		full := Reference{Qualify(got.Name), got.Tag, got.Digest}

@@ -75,7 +75,7 @@ func (b *Batch) Map(change func(i int, tree *Parsed) *Parsed) *Batch {
 	return &Batch{Documents: b.Documents, slots: make([]slot, len(b.Documents)), load: load, edited: true}
 }
 
-// IsEdited reports whether the batch was made by Then.
+// IsEdited reports whether the batch was made by Map.
 func (b *Batch) IsEdited() bool { return b.edited }
 
 // Parse returns the tree of document i. It parses the document again each time, unless the tree was kept.

@@ -13,10 +13,10 @@ func treeOf(text string) *Parsed {
 	return Parse((&yamltext.Source{Name: "in.yaml", Text: []byte(text)}).Documents()[0])
 }
 
-func TestFindingsKeepTheirPlaceThroughEdits(t *testing.T) {
+func TestFindingsKeepTheirLocationThroughEdits(t *testing.T) {
 	object := treeOf(podHead + "spec:\n  é: {a.b: [x, z]}\n").Edit().Objects[0]
 	at, _ := yamlnode.Follow(object.Node, "spec.é[a.b][1]")
-	// The rounds outlast the point where searching gives way to an index.
+	// There are enough rounds for Steps to switch from searching to its index.
 	for i := range 40 {
 		f := object.Finding(finding.Syntax, at, "here")
 		span := f.Location().Span

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// readAll gives each object as JSON, and the findings of all documents.
+// readAll returns each object as JSON, and the findings of all documents.
 func readAll(t *testing.T, text string) (objects []string, findings []finding.Finding) {
 	t.Helper()
 	source, err := yamltext.NewSource("in.yaml", []byte(text))
@@ -87,7 +87,7 @@ func aliasBomb() string {
 }
 
 // The positions of syntax errors come from the parser's unexported state, so this also guards an upgrade of it.
-func TestUnreadableTextNamesPlaceAndCause(t *testing.T) {
+func TestUnreadableTextNamesPositionAndCause(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"tab", podHead + "spec:\n\tnodeName: a\n", "yaml/syntax 4:1 a tab is used for indentation"},
 		{"pasted space", podHead + "spec:\n  a: b\n\u00a0\u00a0c\n", "yaml/syntax 5:1 a non-breaking space"},

@@ -57,13 +57,13 @@ func MayBeCoincidence(value string) bool {
 
 // Exempt exempts the fields that search returns from masking, since the set's values were not copied to them.
 // The search runs only if a value is found.
-func (s *Set) Exempt(search func() Fields) { s.spared = sync.OnceValue(search) }
+func (s *Set) Exempt(search func() Fields) { s.exempted = sync.OnceValue(search) }
 
 // FindIn is like Find, but returns nothing for a field that has the values only by coincidence.
 func (s *Set) FindIn(field Field) []Match {
 	matches := s.Find(field.Text)
 	isDistinctive := func(m Match) bool { return !MayBeCoincidence(m.Value) }
-	if len(matches) > 0 && s.spared != nil && !slices.ContainsFunc(matches, isDistinctive) && s.spared()[field] {
+	if len(matches) > 0 && s.exempted != nil && !slices.ContainsFunc(matches, isDistinctive) && s.exempted()[field] {
 		return nil
 	}
 	return matches

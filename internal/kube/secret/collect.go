@@ -15,9 +15,9 @@ import (
 
 // passwordsIn lists what findPasswords finds in a text, both as it is written and unescaped.
 func passwordsIn(text string) (passwords []string) {
-	for _, r := range decodingsOf(text, false) {
-		for _, s := range findPasswords(r.text, inData) {
-			passwords = append(passwords, r.text[s.from:s.to])
+	for _, d := range decodingsOf(text, false) {
+		for _, r := range findPasswords(d.text, inData) {
+			passwords = append(passwords, d.text[r.from:r.to])
 		}
 	}
 	return passwords

@@ -35,6 +35,7 @@ func wordsOfNames(documents []*yamltext.Document) map[string]bool {
 	return words
 }
 
+// valuesOf lists the names that follow a key in a text. The key "name" also finds namespaces.
 func valuesOf(key string, text []byte) (values []string) {
 	for at := 0; ; at += len(key) {
 		next := bytes.Index(text[at:], []byte(key))

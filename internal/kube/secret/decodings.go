@@ -142,11 +142,11 @@ func appendPrintable(texts, data []byte) []byte {
 }
 
 // original maps a range of the decoding back to the original text.
-func (d *decoding) original(s byteRange) byteRange {
+func (d *decoding) original(r byteRange) byteRange {
 	for ; d.parent != nil; d = d.parent {
-		s = byteRange{d.inParent(s.from).from, d.inParent(s.to - 1).to}
+		r = byteRange{d.inParent(r.from).from, d.inParent(r.to - 1).to}
 	}
-	return s
+	return r
 }
 
 // inParent returns the range of the parent that one byte was decoded from.

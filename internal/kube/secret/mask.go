@@ -94,7 +94,7 @@ func (t *Text) scalars() (values, all []byteRange) {
 
 // misreadKeys lists the keys of a Secret's data that may contain a value, as {password:value} does without its space.
 func misreadKeys(secret *yaml.Node) (keys []*yaml.Node) {
-	for _, parent := range []string{"data", "stringData"} {
+	for _, parent := range dataFields {
 		data := yamlnode.Get(secret, parent)
 		for i := 0; yamlnode.IsMapping(data) && i < len(data.Content); i += 2 {
 			if !isPublicKey(parent, data.Content[i].Value, data.Content[i+1]) {
@@ -130,7 +130,7 @@ func commentsIn(body []byte, within byteRange, scalars []byteRange) (comments []
 		if body[at] != '#' {
 			continue
 		}
-		next, _ := slices.BinarySearchFunc(scalars, at+1, func(s byteRange, at int) int { return s.to - at })
+		next, _ := slices.BinarySearchFunc(scalars, at+1, func(r byteRange, at int) int { return r.to - at })
 		if next < len(scalars) && scalars[next].from <= at {
 			continue
 		}

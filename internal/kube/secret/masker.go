@@ -32,19 +32,19 @@ func maskEachLine(hidden string) string {
 }
 
 // MaskResource masks each part of an object's identity.
-func (m Masker) MaskResource(d *finding.Resource) *finding.Resource {
+func (m Masker) MaskResource(r *finding.Resource) *finding.Resource {
 	mask := func(key, text string) string { return m.For(Field{key, text}).Mask(text) }
 	return &finding.Resource{
-		APIVersion: mask("apiVersion", d.APIVersion),
-		Kind:       mask("kind", d.Kind),
-		Namespace:  mask("namespace", d.Namespace),
-		Name:       mask("name", d.Name),
+		APIVersion: mask("apiVersion", r.APIVersion),
+		Kind:       mask("kind", r.Kind),
+		Namespace:  mask("namespace", r.Namespace),
+		Name:       mask("name", r.Name),
 	}
 }
 
 // For returns the masker for one field. It leaves out the sets whose values the field has only by coincidence.
 func (m Masker) For(field Field) Masker {
-	return slices.DeleteFunc(slices.Clone(m), func(s *Set) bool { return s.spared != nil && s.FindIn(field) == nil })
+	return slices.DeleteFunc(slices.Clone(m), func(s *Set) bool { return s.exempted != nil && s.FindIn(field) == nil })
 }
 
 // HidesPartOf reports whether a span's excerpt contains any part of a secret, which may start or end outside it.
@@ -63,7 +63,7 @@ func (m Masker) HidesPartOf(span yamltext.Span) bool {
 			breaks++
 		}
 	}
-	overlaps := func(s byteRange) bool { return start+s.from < to && from < start+s.to }
+	overlaps := func(r byteRange) bool { return start+r.from < to && from < start+r.to }
 	return slices.ContainsFunc(m.find(string(body[start:end]), inData), overlaps)
 }
 
@@ -84,8 +84,8 @@ func (m Masker) find(text string, within textKind) (found []byteRange) {
 		for _, set := range m {
 			inDecoding = append(inDecoding, set.findLiteral(d.text)...)
 		}
-		for _, s := range inDecoding {
-			found = append(found, d.original(s))
+		for _, r := range inDecoding {
+			found = append(found, d.original(r))
 		}
 	}
 	slices.SortFunc(found, byStart)
@@ -100,12 +100,12 @@ func replace(text string, hidden []byteRange, mask func(hidden string) string) s
 	var masked strings.Builder
 	done := 0
 	for len(hidden) > 0 {
-		s := hidden[0]
-		for hidden = hidden[1:]; len(hidden) > 0 && hidden[0].from < s.to; hidden = hidden[1:] {
-			s.to = max(s.to, hidden[0].to)
+		r := hidden[0]
+		for hidden = hidden[1:]; len(hidden) > 0 && hidden[0].from < r.to; hidden = hidden[1:] {
+			r.to = max(r.to, hidden[0].to)
 		}
-		masked.WriteString(text[done:s.from] + mask(text[s.from:s.to]))
-		done = s.to
+		masked.WriteString(text[done:r.from] + mask(text[r.from:r.to]))
+		done = r.to
 	}
 	return masked.String() + text[done:]
 }

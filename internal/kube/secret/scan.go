@@ -22,9 +22,9 @@ const (
 // findPasswords finds the password in user:password@host, the value in password=value or token: value,
 // and private keys.
 func findPasswords(text string, within textKind) (found []byteRange) {
-	for _, s := range slices.Concat(addressPasswords(text), assignedPasswords(text, within), privateKeys(text)) {
-		if MayBePassword(text[s.from:s.to]) {
-			found = append(found, s)
+	for _, r := range slices.Concat(addressPasswords(text), assignedPasswords(text, within), privateKeys(text)) {
+		if MayBePassword(text[r.from:r.to]) {
+			found = append(found, r)
 		}
 	}
 	return found
@@ -46,8 +46,8 @@ func addressPasswords(text string) (found []byteRange) {
 		// The regular expressions are slow, so they are run only on words with an @.
 		start := at + strings.LastIndexAny(text[at:at+next], " \t\n") + 1
 		at = endAt(text, at+next, " \t\n")
-		for _, s := range passwordsOfAddress(text[start:at]) {
-			found = append(found, byteRange{start + s.from, start + s.to})
+		for _, r := range passwordsOfAddress(text[start:at]) {
+			found = append(found, byteRange{start + r.from, start + r.to})
 		}
 	}
 }
@@ -83,8 +83,8 @@ func passwordsOfAddress(word string) (found []byteRange) {
 // valueAfterName matches from the colon after "name" to the colon after "value", as in an environment variable.
 var valueAfterName = lazy.Regexp(`^:\s*["']?([\w.-]+)["']?[\s,]+["']?value["']?:`)
 
-// maxNameLength limits how many bytes valueAfterName looks at.
-const maxNameLength = 256
+// maxPairLength limits how many bytes valueAfterName looks at.
+const maxPairLength = 256
 
 // assignedPasswords finds the values of the keys, variables and flags that are named like a password.
 func assignedPasswords(text string, within textKind) (found []byteRange) {
@@ -92,7 +92,7 @@ func assignedPasswords(text string, within textKind) (found []byteRange) {
 		key := keyBefore(text, at)
 		name := text[key.from:key.to]
 		if text[at] == ':' && name == "name" {
-			pair := valueAfterName().FindStringSubmatch(text[at:min(len(text), at+maxNameLength)])
+			pair := valueAfterName().FindStringSubmatch(text[at:min(len(text), at+maxPairLength)])
 			if pair == nil || !IsPasswordName(pair[1]) {
 				continue
 			}

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// hidden marks what a case wants masked.
+// hidden marks the text that a case expects to be masked.
 var hidden = regexp.MustCompile(`(?s)«(.*?)»`)
 
 func checkMasks(t *testing.T, mask func(string) string, cases ...string) {

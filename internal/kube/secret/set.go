@@ -17,8 +17,8 @@ type Set struct {
 	starts    [256]bool
 	hasShort  bool
 	hasSpaces bool
-	// spared returns the fields that contain a value only by coincidence. It is nil unless Spare was called.
-	spared func() Fields
+	// exempted returns the fields that contain a value only by coincidence. It is nil unless Exempt was called.
+	exempted func() Fields
 }
 
 // member is the value that a spelling comes from, and how it is matched.
@@ -172,17 +172,17 @@ func (s *Set) findLiteral(text string) (found []byteRange) {
 }
 
 // matches reports whether a value with the given mode counts at this range of a text.
-func (s byteRange) matches(mode matchMode, text string) bool {
-	atStart := s.from == 0
-	atEnd := s.to == len(text)
+func (r byteRange) matches(mode matchMode, text string) bool {
+	atStart := r.from == 0
+	atEnd := r.to == len(text)
 	switch mode {
 	case standingAlone:
 		if atStart {
-			return strings.TrimSpace(text[s.to:]) == ""
+			return strings.TrimSpace(text[r.to:]) == ""
 		}
-		return !atEnd && text[s.from-1] == '"' && text[s.to] == '"'
+		return !atEnd && text[r.from-1] == '"' && text[r.to] == '"'
 	case asWord:
-		return (atStart || !isAlphanumeric(text[s.from-1])) && (atEnd || !isAlphanumeric(text[s.to]))
+		return (atStart || !isAlphanumeric(text[r.from-1])) && (atEnd || !isAlphanumeric(text[r.to]))
 	}
 	return mode == anywhere
 }

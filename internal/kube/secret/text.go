@@ -142,7 +142,7 @@ func (t *Text) HoldsAny() bool { return t.allSecret || len(t.parts) > 0 }
 func (t *Text) IsPublic(span yamltext.Span) bool {
 	from, to := span.ExcerptRange()
 	body := t.tree.Document.Body()
-	// All parts before the first end before the line starts.
+	// Skip the parts that end before the line starts.
 	first, _ := slices.BinarySearchFunc(t.parts, from, func(p part, from int) int { return p.to - from })
 	for _, p := range t.parts[first:] {
 		if p.from >= to {
@@ -154,7 +154,7 @@ func (t *Text) IsPublic(span yamltext.Span) bool {
 		}
 	}
 	named := t.named()
-	next, _ := slices.BinarySearchFunc(named, from+1, func(s byteRange, at int) int { return s.to - at })
+	next, _ := slices.BinarySearchFunc(named, from+1, func(r byteRange, at int) int { return r.to - at })
 	return !t.allSecret && (next == len(named) || named[next].from >= to)
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// tokenIn takes a text in which ‸ is the cursor.
+// tokenIn returns the token at the cursor, which ‸ marks in the text.
 func tokenIn(marked string) *Token {
 	before, after, _ := strings.Cut(marked, "‸")
 	line := []byte(strings.TrimPrefix(before, "\ufeff"))
@@ -140,7 +140,7 @@ func TestMend(t *testing.T) {
 	}
 }
 
-// FuzzAt wants an answer for any text, whose steps lead to the word and whose range holds it.
+// FuzzAt checks for any text that the token's steps lead to its word, and that its range contains the word.
 func FuzzAt(f *testing.F) {
 	for marked := range tokens {
 		before, after, _ := strings.Cut(marked, "‸")

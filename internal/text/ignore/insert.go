@@ -18,9 +18,9 @@ func Insertions(source *yamltext.Source, number int, rule string) iter.Seq[yamlt
 		if number < 1 || number > len(lines) {
 			return
 		}
-		w := inserter{source: source, lines: lines, comment: "# " + Marker + " " + rule}
-		for _, splice := range w.candidates(lines[number-1]) {
-			if w.exempts(splice, number) && !yield(splice) {
+		in := inserter{source: source, lines: lines, comment: "# " + Marker + " " + rule}
+		for _, splice := range in.candidates(lines[number-1]) {
+			if in.exempts(splice, number) && !yield(splice) {
 				return
 			}
 		}
@@ -34,23 +34,23 @@ type inserter struct {
 	comment string
 }
 
-func (w inserter) candidates(own line) []yamltext.Splice {
+func (in inserter) candidates(own line) []yamltext.Splice {
 	// A comment after a template action would become part of the action's output, so that is the last resort.
 	if own.isAction() && !own.isSilent() {
-		return slices.Concat(w.above(own), w.aboveParents(own), w.after(own))
+		return slices.Concat(in.above(own), in.aboveParents(own), in.after(own))
 	}
-	return slices.Concat(w.above(own), w.after(own), w.aboveParents(own))
+	return slices.Concat(in.above(own), in.after(own), in.aboveParents(own))
 }
 
 // aboveParents returns an insertion above each field that encloses a line, the innermost first.
-func (w inserter) aboveParents(own line) (splices []yamltext.Splice) {
+func (in inserter) aboveParents(own line) (splices []yamltext.Splice) {
 	inner := own
-	for _, l := range slices.Backward(w.lines[:own.number-1]) {
+	for _, l := range slices.Backward(in.lines[:own.number-1]) {
 		if l.isSeparator() {
 			break
 		}
 		if l.content != "" && !l.isComment() && !l.isSilent() && (field{line: l}).contains(inner) {
-			splices = append(splices, w.above(l)...)
+			splices = append(splices, in.above(l)...)
 			inner = l
 		}
 	}
@@ -68,23 +68,23 @@ func DependsOnRendering(template []byte, insertion yamltext.Splice) bool {
 func isWholeLine(insertion yamltext.Splice) bool { return strings.ContainsAny(insertion.Text, "\r\n") }
 
 // above returns an insertion above a line, unless a template would trim the line break before or after the comment.
-func (w inserter) above(l line) []yamltext.Splice {
-	l = w.withComments(l)
+func (in inserter) above(l line) []yamltext.Splice {
+	l = in.withComments(l)
 	start := l.offset - l.indent
-	before := bytes.TrimSpace(w.source.Text[:start])
+	before := bytes.TrimSpace(in.source.Text[:start])
 	joinsComment := strings.HasPrefix(l.content, "{{-") && !strings.Contains(l.content, "nindent")
 	if joinsComment || bytes.HasSuffix(before, []byte("-}}")) {
 		return nil
 	}
-	text := string(w.source.Text[start:l.offset]) + w.comment + w.source.LineBreak()
+	text := string(in.source.Text[start:l.offset]) + in.comment + in.source.LineBreak()
 	return []yamltext.Splice{{From: start, To: start, Text: text}}
 }
 
 // withComments returns the first of the comment lines directly above l, or else l. Renovate, helm-docs and linters
 // need their comments to stay next to the line. A header, such as a licence, stays at the top of its file.
-func (w inserter) withComments(l line) line {
+func (in inserter) withComments(l line) line {
 	first := l
-	for _, before := range slices.Backward(w.lines[:l.number-1]) {
+	for _, before := range slices.Backward(in.lines[:l.number-1]) {
 		if !before.isComment() || before.indent > l.indent {
 			break
 		}
@@ -99,18 +99,18 @@ func (w inserter) withComments(l line) line {
 // after returns an insertion at the end of a line. It returns none if the line may already have a comment, which
 // another tool may read. It also returns none for an action in a file with named templates, since that action may
 // write part of a name under values that no build has tried.
-func (w inserter) after(l line) []yamltext.Splice {
-	mayBeInName := l.isAction() && definition().Match(w.source.Text)
+func (in inserter) after(l line) []yamltext.Splice {
+	mayBeInName := l.isAction() && definition().Match(in.source.Text)
 	if mayBeInName || strings.Contains(" "+l.content, " #") || strings.HasSuffix(l.content, "-}}") {
 		return nil
 	}
 	end := l.offset + len(l.content)
-	return []yamltext.Splice{{From: end, To: end, Text: " " + w.comment}}
+	return []yamltext.Splice{{From: end, To: end, Text: " " + in.comment}}
 }
 
 // exempts reports whether a splice adds a comment that exempts a line. The line's number is that before the splice.
-func (w inserter) exempts(splice yamltext.Splice, number int) bool {
-	text := w.source.Text
+func (in inserter) exempts(splice yamltext.Splice, number int) bool {
+	text := in.source.Text
 	changed := yamltext.NewText("", slices.Concat(text[:splice.From], []byte(splice.Text), text[splice.To:]))
 	if isWholeLine(splice) {
 		number++

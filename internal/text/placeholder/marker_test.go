@@ -2,7 +2,7 @@ package placeholder
 
 import "testing"
 
-func TestMarkersAreToldFromTypos(t *testing.T) {
+func TestMarkersAreDistinguishedFromTypos(t *testing.T) {
 	for text, want := range map[string]bool{
 		"$NAMESPACE": true, "shop-{{ stage }}": true, "<path:vault/shop#host>": true,
 		"__TAG__": true, "%STAGE%-shop": true,

@@ -99,3 +99,9 @@ func Strings(n *yaml.Node) map[string]string {
 	}
 	return values
 }
+
+// Position is a line and a column, both counted from 1.
+type Position struct{ Line, Column int }
+
+// PositionOf returns where the parser saw a node start. It is zero for a node that an edit added.
+func PositionOf(n *yaml.Node) Position { return Position{n.Line, n.Column} }

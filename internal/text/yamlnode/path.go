@@ -113,12 +113,6 @@ func (x *Index) Follow(n *yaml.Node, path string) (reached *yaml.Node, rest stri
 	return reached, rest
 }
 
-// Position is a line and a column, both counted from 1.
-type Position struct{ Line, Column int }
-
-// PositionOf returns where the parser saw a node start. It is zero for a node that an edit added.
-func PositionOf(n *yaml.Node) Position { return Position{n.Line, n.Column} }
-
 // Path is the keys and indexes that lead down a tree. Unlike a []Step, it does not keep the tree in memory.
 type Path []PathElement
 

@@ -62,8 +62,8 @@ func (s *Source) Documents() []*Document {
 				current.body += len(byteOrderMark)
 			}
 		}
-		offset = offset + len(line)
-		number = number + 1
+		offset += len(line)
+		number++
 	}
 	endCurrent()
 	return documents
@@ -94,7 +94,7 @@ func appendValues(documents []*Document, d Document) []*Document {
 		documents = append(documents, &first)
 		text := first.Body()
 		if lines := bytes.Count(text, []byte("\n")); lines > 0 {
-			d.line = d.line + int32(lines)
+			d.line += int32(lines)
 			d.column = 0
 		}
 		d.column += int32(utf8.RuneCount(text[bytes.LastIndexByte(text, '\n')+1:]))

@@ -241,12 +241,12 @@ func (x *textIndex) endOfUnescaped(at int, value string) int {
 	return at
 }
 
-// stretch is the text between two offsets.
-type stretch struct{ from, to int }
+// byteRange is the bytes [from, to) of a text.
+type byteRange struct{ from, to int }
 
-// spans returns the text of each entry of a collection, which starts at its key or its dash.
-func (x *textIndex) spans(collection *yaml.Node) []stretch {
-	var spans []stretch
+// entryRanges returns the range of each entry of a collection. An entry starts at its key or its dash.
+func (x *textIndex) entryRanges(collection *yaml.Node) []byteRange {
+	var ranges []byteRange
 	at := x.afterProperties(collection)
 	for i, child := range collection.Content {
 		switch {
@@ -254,15 +254,15 @@ func (x *textIndex) spans(collection *yaml.Node) []stretch {
 			continue
 		case yamlnode.IsMapping(collection):
 			key := collection.Content[i-1]
-			spans = append(spans, stretch{x.keyStart(key), x.valueEnd(key, child)})
+			ranges = append(ranges, byteRange{x.keyStart(key), x.valueEnd(key, child)})
 			continue
 		case collection.Style&yaml.FlowStyle != 0:
 			at = x.offset(child)
 		default:
 			at = x.skipBlank(at)
 		}
-		spans = append(spans, stretch{at, x.end(child)})
-		at = spans[len(spans)-1].to
+		ranges = append(ranges, byteRange{at, x.end(child)})
+		at = ranges[len(ranges)-1].to
 	}
-	return spans
+	return ranges
 }

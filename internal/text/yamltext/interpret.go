@@ -31,112 +31,112 @@ type interpreter struct {
 // interpret returns the original tree as Kubernetes reads it, or nil if it cannot.
 // Most documents need only their tags corrected, and are not copied.
 func (t *Tree) interpret() *yaml.Node {
-	reader := t.inspect()
+	in := t.inspect()
 	switch {
-	case reader.failed:
+	case in.failed:
 		return nil
-	case t.Document.expandsHugely(reader.aliased) && t.Document.Source.exceedsAliasLimit():
+	case t.Document.expandsHugely(in.aliased) && t.Document.Source.exceedsAliasLimit():
 		t.fail(OverLimit, t.index().skipBlank(0), overAliases, "")
 		return nil
-	case reader.reshaped:
+	case in.reshaped:
 		return expand(t.original, t.reportDuplicate)
 	}
 	return t.original
 }
 
 func (t *Tree) inspect() interpreter {
-	reader := interpreter{tree: t, mayHaveBareTag: bytes.IndexByte(t.Document.Body(), '!') >= 0}
-	reader.inspect(t.original, 1)
-	return reader
+	in := interpreter{tree: t, mayHaveBareTag: bytes.IndexByte(t.Document.Body(), '!') >= 0}
+	in.inspect(t.original, 1)
+	return in
 }
 
-func (r *interpreter) fail(kind FlawKind, at *yaml.Node, message, help string) {
-	if !r.failed {
-		r.failed = true
-		r.tree.failAt(kind, at, message, help)
+func (in *interpreter) fail(kind FlawKind, at *yaml.Node, message, help string) {
+	if !in.failed {
+		in.failed = true
+		in.tree.failAt(kind, at, message, help)
 	}
 }
 
-func (r *interpreter) inspect(n *yaml.Node, level int) extent {
+func (in *interpreter) inspect(n *yaml.Node, level int) extent {
 	whole := extent{size: nodeWeight + len(n.Value), nodes: 1}
 	switch n.Kind {
 	case yaml.AliasNode:
-		return r.inspectAlias(n, level)
+		return in.inspectAlias(n, level)
 	case yaml.ScalarNode:
-		if r.hasBareTag(n) {
+		if in.hasBareTag(n) {
 			n.Tag = yamlnode.StringTag
 			n.Style |= yaml.TaggedStyle
 		}
 		n.Tag = tagOf(n)
-		r.reshaped = r.reshaped || n.Tag == binaryTag
+		in.reshaped = in.reshaped || n.Tag == binaryTag
 		if why := whyNotJSON(n); why != "" {
-			r.fail(BadSyntax, n, why, "put the value in quotes if it is text")
+			in.fail(BadSyntax, n, why, "put the value in quotes if it is text")
 		}
 	default:
 		if level > MaxDepth {
-			r.fail(OverLimit, n, overDepth, "")
+			in.fail(OverLimit, n, overDepth, "")
 		}
-		for i := 0; i < len(n.Content) && !r.failed; i++ {
+		for i := 0; i < len(n.Content) && !in.failed; i++ {
 			if n.Kind == yaml.MappingNode && i%2 == 0 && isMerge(n.Content[i]) {
-				r.inspectMerge(n.Content[i+1])
+				in.inspectMerge(n.Content[i+1])
 				continue
 			}
-			child := r.inspect(n.Content[i], level+1)
+			child := in.inspect(n.Content[i], level+1)
 			whole.size += child.size
 			whole.nodes += child.nodes
 			whole.depth = max(whole.depth, child.depth)
 		}
 		whole.depth++
-		if n.Kind == yaml.MappingNode && !r.failed {
-			r.inspectKeys(n)
+		if n.Kind == yaml.MappingNode && !in.failed {
+			in.inspectKeys(n)
 		} else {
 			n.Tag = "" // a tag such as !!null must not make a collection pass for a scalar
 		}
 	}
 	if n.Anchor != "" {
-		if r.anchors == nil {
-			r.anchors = map[*yaml.Node]extent{}
+		if in.anchors == nil {
+			in.anchors = map[*yaml.Node]extent{}
 		}
-		r.anchors[n] = whole
+		in.anchors[n] = whole
 	}
 	return whole
 }
 
 // hasBareTag reports whether n is tagged with a lone "!", which makes it a string. The parser keeps no trace of that.
-func (r *interpreter) hasBareTag(n *yaml.Node) bool {
-	if !r.mayHaveBareTag || n.Style&yaml.TaggedStyle != 0 {
+func (in *interpreter) hasBareTag(n *yaml.Node) bool {
+	if !in.mayHaveBareTag || n.Style&yaml.TaggedStyle != 0 {
 		return false
 	}
-	index := r.tree.index()
+	index := in.tree.index()
 	return bytes.HasPrefix(index.text[index.start(n):], []byte("!"))
 }
 
-func (r *interpreter) inspectAlias(alias *yaml.Node, level int) extent {
-	target, finished := r.anchors[alias.Alias]
-	r.aliased += target.size
-	r.aliasedNodes += target.nodes
-	r.reshaped = true
+func (in *interpreter) inspectAlias(alias *yaml.Node, level int) extent {
+	target, finished := in.anchors[alias.Alias]
+	in.aliased += target.size
+	in.aliasedNodes += target.nodes
+	in.reshaped = true
 	switch {
 	case !finished:
-		r.fail(OverLimit, alias, aliasCycle, "remove the cycle")
-	case r.aliased > MaxObject:
-		r.fail(OverLimit, alias, overAlias, "")
+		in.fail(OverLimit, alias, aliasCycle, "remove the cycle")
+	case in.aliased > MaxObject:
+		in.fail(OverLimit, alias, overAlias, "")
 	case level+target.depth-1 > MaxDepth:
-		r.fail(OverLimit, alias, overDepth, "")
+		in.fail(OverLimit, alias, overDepth, "")
 	}
 	return target
 }
 
-func (r *interpreter) inspectMerge(value *yaml.Node) {
-	r.reshaped = true
+func (in *interpreter) inspectMerge(value *yaml.Node) {
+	in.reshaped = true
 	for _, source := range mergeSources(value) {
 		if !yamlnode.IsMapping(dealias(source)) {
-			r.fail(BadSyntax, source, "<< takes a mapping or a list of mappings", "")
+			in.fail(BadSyntax, source, "<< takes a mapping or a list of mappings", "")
 		}
 	}
 }
 
-func (r *interpreter) inspectKeys(mapping *yaml.Node) {
+func (in *interpreter) inspectKeys(mapping *yaml.Node) {
 	mapping.Tag = ""
 	var seen map[string]bool
 	if len(mapping.Content) > 2*yamlnode.FewKeys {
@@ -146,14 +146,14 @@ func (r *interpreter) inspectKeys(mapping *yaml.Node) {
 		key := dealias(mapping.Content[i])
 		switch {
 		case key.Kind != yaml.ScalarNode || key.Tag == yamlnode.NullTag:
-			r.fail(BadSyntax, mapping.Content[i], "a key must be a string, a number or a boolean", "")
+			in.fail(BadSyntax, mapping.Content[i], "a key must be a string, a number or a boolean", "")
 		case key.Tag != yamlnode.StringTag:
-			r.reshaped = true
+			in.reshaped = true
 		case seen != nil:
-			r.reshaped = r.reshaped || seen[key.Value]
+			in.reshaped = in.reshaped || seen[key.Value]
 			seen[key.Value] = true
 		default:
-			r.reshaped = r.reshaped || yamlnode.IndexOf(mapping, key.Value) < i
+			in.reshaped = in.reshaped || yamlnode.IndexOf(mapping, key.Value) < i
 		}
 	}
 }

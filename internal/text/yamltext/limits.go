@@ -79,7 +79,7 @@ func (t *Tree) RefuseIfOversize(objects iter.Seq[*yaml.Node]) {
 // It stops an input of many documents that are each just within their own limit.
 const maxRepeated = 256 << 20
 
-// expandsHugely reports whether a document's aliases repeat far more bytes than any honest use of them would.
+// expandsHugely reports whether a document's aliases repeat far more bytes than any normal use of them would.
 func (d *Document) expandsHugely(aliased int) bool { return aliased > 100*len(d.Body()) }
 
 // AliasExpansion counts what aliases repeat, in documents where that is over 100 times the document's size.

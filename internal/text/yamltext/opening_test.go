@@ -9,7 +9,7 @@ import (
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
-// kubectlReads counts the objects that kubectl's decoder gives. It is -1 if that refuses the text.
+// kubectlReads counts the objects that kubectl's decoder returns. It is -1 if the decoder refuses the text.
 func kubectlReads(text string) (objects int) {
 	decoder := kubeyaml.NewYAMLOrJSONDecoder(strings.NewReader(text), 4096)
 	for {

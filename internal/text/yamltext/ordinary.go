@@ -125,7 +125,7 @@ func (p *ordinaryParser) skipSpaces() {
 
 func (p *ordinaryParser) nextLine() {
 	p.at += bytes.IndexByte(p.text[p.at:], '\n') + 1
-	p.line = p.line + 1
+	p.line++
 	p.lineStart = p.at
 }
 

@@ -24,7 +24,7 @@ var ordinarySeeds = []string{
 	"a: 'one \n  it''s\n\n\n  two '\nb:\n- \"one\\\n  \\ two \\ \n\n  three \\\n\n  é\"\n",
 }
 
-// compareWithLibrary wants ordinary text to give the library's nodes, and reports whether it was ordinary.
+// compareWithLibrary checks that ordinary text parses to the library's nodes, and reports whether it was ordinary.
 func compareWithLibrary(t *testing.T, text []byte) bool {
 	ours := parseOrdinary(text)
 	if ours == nil {
@@ -41,7 +41,7 @@ func compareWithLibrary(t *testing.T, text []byte) bool {
 	return true
 }
 
-// outline lists a tree's nodes with what the package uses of them.
+// outline lists a tree's nodes, each with the fields that this package uses.
 func outline(root *yaml.Node) (nodes []yaml.Node) {
 	if root != nil {
 		yamlnode.Each(root, func(n *yaml.Node) {

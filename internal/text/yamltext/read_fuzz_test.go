@@ -26,7 +26,8 @@ var readerSeeds = []string{
 	"a: {{ b }}\n\tc: \"d\n",
 }
 
-// FuzzRead wants of any text: no panic, findings within it, and values as Kubernetes' own YAML reader has them.
+// FuzzRead checks that the documents cover any text, that each flaw has a position and a message,
+// and that the values are the same as from Kubernetes' own YAML reader.
 func FuzzRead(f *testing.F) {
 	for _, seed := range readerSeeds {
 		f.Add([]byte(seed))
@@ -42,9 +43,9 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("a document starts at %d, and the one before ends at %d", document.start, covered)
 			}
 			covered = document.end
-			for _, fault := range document.Parse().Flaws {
-				if fault.Span.Line < 1 || fault.Span.Column < 1 || fault.Message == "" {
-					t.Errorf("a finding lacks its place or cause: %+v", fault)
+			for _, flaw := range document.Parse().Flaws {
+				if flaw.Span.Line < 1 || flaw.Span.Column < 1 || flaw.Message == "" {
+					t.Errorf("a flaw lacks its position or message: %+v", flaw)
 				}
 			}
 			if tree := document.Parse(); yamlnode.IsMapping(tree.Root) && tree.Flaws == nil {

@@ -56,7 +56,8 @@ func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
 	text := t.Document.Body()
 	problem := errorPrefix().ReplaceAllString(err.Error(), "")
 	at := t.errorOffset(err, problem, reflect.ValueOf(decoder))
-	// The parser may notice a fault late, so near looks for a cause on the line before too. A match moves at there.
+	// The parser may notice a fault late, so near looks for a cause on the previous line too.
+	// If it finds one, it changes the error's offset to that of the cause.
 	from := lineStart(text, max(0, lineStart(text, at)-1))
 	near := func(cause *regexp.Regexp) bool {
 		match := cause.FindSubmatchIndex(text[from:LineEnd(text, at)])

@@ -15,18 +15,18 @@ type entryChanges struct {
 	added map[int][]entry
 }
 
-func (r *entryChanges) remove(i int) {
-	if r.removed == nil {
-		r.removed = map[int]bool{}
+func (c *entryChanges) remove(i int) {
+	if c.removed == nil {
+		c.removed = map[int]bool{}
 	}
-	r.removed[i] = true
+	c.removed[i] = true
 }
 
-func (r *entryChanges) add(after int, e entry) {
-	if r.added == nil {
-		r.added = map[int][]entry{}
+func (c *entryChanges) add(after int, e entry) {
+	if c.added == nil {
+		c.added = map[int][]entry{}
 	}
-	r.added[after] = append(r.added[after], e)
+	c.added[after] = append(c.added[after], e)
 }
 
 // updateCollection edits a collection in place. If it is better replaced, it reports false and edits nothing.
@@ -56,7 +56,7 @@ func (w *writer) updateCollection(original, wanted *yaml.Node, at container) boo
 		yamlnode.Each(original, func(n *yaml.Node) { delete(w.anchors, n) })
 		return false
 	case inside.inFlow:
-		w.reshapeFlow(w.spans(original), changes)
+		w.reshapeFlow(w.entryRanges(original), changes)
 	default:
 		w.reshapeBlock(original, changes)
 	}
@@ -186,9 +186,10 @@ func (w *writer) keepMerge(
 func positioned(original *yaml.Node, items []*yaml.Node) *yaml.Node {
 	list := yamlnode.NewList()
 	for i, item := range items {
-		twin := *item
-		twin.Line, twin.Column = original.Content[i].Line, original.Content[i].Column
-		list.Content = append(list.Content, &twin)
+		moved := *item
+		moved.Line = original.Content[i].Line
+		moved.Column = original.Content[i].Column
+		list.Content = append(list.Content, &moved)
 	}
 	return list
 }
@@ -226,10 +227,10 @@ func (w *writer) matchItems(original, wanted *yaml.Node, inside container) (chan
 			changes.remove(i)
 		}
 	}
-	spans := w.spans(original)
+	ranges := w.entryRanges(original)
 	previous := -1
 	if !inside.inFlow {
-		spans = w.withComments(spans)
+		ranges = w.withComments(ranges)
 	}
 	for i, item := range wanted.Content {
 		if origins[i] < 0 {
@@ -242,7 +243,7 @@ func (w *writer) matchItems(original, wanted *yaml.Node, inside container) (chan
 		inside.index = origins[i]
 		w.sync(original.Content[origins[i]], item, inside)
 		if origins[i] != previous {
-			w.move(spans[origins[i]], spans[previous], before)
+			w.move(ranges[origins[i]], ranges[previous], before)
 		}
 	}
 	return changes

@@ -11,18 +11,18 @@ import (
 )
 
 // move writes an item's text over slot. The edits from firstEdit on belong to the item, and move with it.
-func (w *writer) move(item, slot stretch, firstEdit int) {
+func (w *writer) move(item, slot byteRange, firstEdit int) {
 	text := applyEdits(w.text, item.from, item.to, w.edits[firstEdit:])
 	w.edits = append(w.edits[:firstEdit], edit{slot.from, slot.to, string(text)})
 }
 
-// withComments widens the spans of a block collection by the comments that
+// withComments widens the ranges of a block collection's entries by the comments that
 // belong to each entry: those directly above it, and those indented below it.
-func (w *writer) withComments(spans []stretch) []stretch {
-	wide := make([]stretch, len(spans))
+func (w *writer) withComments(ranges []byteRange) []byteRange {
+	wide := make([]byteRange, len(ranges))
 	previous := 0
-	for i, s := range spans {
-		wide[i] = stretch{w.commentsAbove(s.from, previous), w.commentsBelow(s)}
+	for i, r := range ranges {
+		wide[i] = byteRange{w.commentsAbove(r.from, previous), w.commentsBelow(r)}
 		previous = wide[i].to
 	}
 	return wide
@@ -40,9 +40,9 @@ func (w *writer) commentsAbove(from, limit int) int {
 	return from
 }
 
-func (w *writer) commentsBelow(s stretch) int {
-	end := LineEnd(w.text, s.to)
-	width := len(w.indentTo(s.from))
+func (w *writer) commentsBelow(r byteRange) int {
+	end := LineEnd(w.text, r.to)
+	width := len(w.indentTo(r.from))
 	for {
 		next := skipSpace(w.text, end)
 		if next == len(w.text) || w.text[next] != '#' || next-w.lineStart(next) <= width {
@@ -63,12 +63,12 @@ func (w *writer) breakBefore(offset int) int {
 
 // reshapeBlock removes and adds the entries of a collection in block style.
 func (w *writer) reshapeBlock(original *yaml.Node, changes entryChanges) {
-	spans := w.spans(original)
-	wide := w.withComments(spans)
-	indent := w.indentTo(spans[0].from)
+	ranges := w.entryRanges(original)
+	wide := w.withComments(ranges)
+	indent := w.indentTo(ranges[0].from)
 	l := w.layout
 	if yamlnode.IsList(original) {
-		dash := spans[0].from + 1
+		dash := ranges[0].from + 1
 		first := w.offset(original.Content[0])
 		if first > dash && first < LineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
 			l.gap = strings.Repeat(" ", first-dash)
@@ -86,9 +86,9 @@ func (w *writer) reshapeBlock(original *yaml.Node, changes entryChanges) {
 		w.edit(wide[0].from, wide[0].from, front+w.eol+indent)
 	}
 	// If a removed entry shares its line with a dash, the next entry moves up to that line.
-	_, ownLine := w.indentation(spans[0].from)
-	movesUp := front == "" && (!ownLine || w.lineStart(spans[0].from) == 0)
-	for i, s := range spans {
+	_, ownLine := w.indentation(ranges[0].from)
+	movesUp := front == "" && (!ownLine || w.lineStart(ranges[0].from) == 0)
+	for i, r := range ranges {
 		switch end := wide[i].to; {
 		case !changes.removed[i]:
 			movesUp = false
@@ -96,31 +96,31 @@ func (w *writer) reshapeBlock(original *yaml.Node, changes entryChanges) {
 				w.edit(end, end, w.eol+indent+added(i))
 			}
 		case i == 0 && front != "":
-			w.edit(s.from, end, front)
+			w.edit(r.from, end, front)
 		case movesUp:
-			w.edit(s.from, skipSpace(w.text, end), "")
+			w.edit(r.from, skipSpace(w.text, end), "")
 		default:
-			w.edit(w.breakBefore(s.from), end, "")
+			w.edit(w.breakBefore(r.from), end, "")
 		}
 	}
 }
 
-// flowSpan is an entry within brackets.
-type flowSpan struct {
-	stretch
-	// comma is the stretch of the comma that follows. It is empty, at the entry's end, if none does.
-	comma stretch
+// flowRange is an entry within brackets.
+type flowRange struct {
+	byteRange
+	// comma is the range of the comma that follows. It is empty, at the entry's end, if none does.
+	comma byteRange
 	// alone is set if nothing but the comma and a comment shares the entry's lines.
 	alone bool
 }
 
-func (w *writer) flowSpanOf(s stretch) flowSpan {
-	f := flowSpan{stretch: s, comma: stretch{s.to, s.to}}
-	if at := w.skipBlank(s.to); at < len(w.text) && w.text[at] == ',' {
-		f.comma = stretch{at, at + 1}
+func (w *writer) flowRangeOf(r byteRange) flowRange {
+	f := flowRange{byteRange: r, comma: byteRange{r.to, r.to}}
+	if at := w.skipBlank(r.to); at < len(w.text) && w.text[at] == ',' {
+		f.comma = byteRange{at, at + 1}
 	}
-	_, ownLine := w.indentation(s.from)
-	f.alone = ownLine && w.lineStart(f.comma.to) == w.lineStart(s.to) && w.endsLine(f.comma.to)
+	_, ownLine := w.indentation(r.from)
+	f.alone = ownLine && w.lineStart(f.comma.to) == w.lineStart(r.to) && w.endsLine(f.comma.to)
 	return f
 }
 
@@ -132,14 +132,14 @@ func (w *writer) endsLine(offset int) bool {
 }
 
 // reshapeFlow removes and adds the entries of a collection in brackets. At least one original entry must stay.
-func (w *writer) reshapeFlow(spans []stretch, changes entryChanges) {
+func (w *writer) reshapeFlow(ranges []byteRange, changes entryChanges) {
 	var kept []int
-	for i := range spans {
+	for i := range ranges {
 		if !changes.removed[i] {
 			kept = append(kept, i)
 		}
 	}
-	final := w.flowSpanOf(spans[len(spans)-1])
+	final := w.flowRangeOf(ranges[len(ranges)-1])
 	indent, ownLine := w.indentation(final.from)
 	comma := w.comma
 	if ownLine {
@@ -153,11 +153,11 @@ func (w *writer) reshapeFlow(spans []stretch, changes entryChanges) {
 		return strings.Join(texts, comma)
 	}
 	if changes.added[-1] != nil {
-		w.edit(spans[kept[0]].from, spans[kept[0]].from, added(-1)+comma)
+		w.edit(ranges[kept[0]].from, ranges[kept[0]].from, added(-1)+comma)
 	}
 	last := slices.Max(kept)
-	for i, s := range spans {
-		f := w.flowSpanOf(s)
+	for i, r := range ranges {
+		f := w.flowRangeOf(r)
 		if changes.removed[i] {
 			w.removeFromFlow(f, i > last)
 			continue
@@ -186,7 +186,7 @@ func (w *writer) reshapeFlow(spans []stretch, changes entryChanges) {
 }
 
 // removeFromFlow takes an entry out with its comma and the space on one side of it.
-func (w *writer) removeFromFlow(f flowSpan, atEnd bool) {
+func (w *writer) removeFromFlow(f flowRange, atEnd bool) {
 	from, to := f.from, f.comma.to
 	_, ownLine := w.indentation(from)
 	switch {

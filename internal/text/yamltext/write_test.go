@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// writeCases edit text until it means what want does, and must give want's bytes.
+// Each of the writeCases edits text's tree until it equals want's. The written result must be exactly want.
 var writeCases = []struct{ name, text, want string }{
 	{"quotes stay", "a: 'x'\nb: \"x\"\nc: x\n", "a: 'y''s'\nb: \"z\"\nc: z\n"},
 	{
