@@ -33,7 +33,7 @@ func (c *comparison) workTreeOf(realPath string) *gitrepo.WorkTree {
 }
 
 // statCurrent describes what is currently at a real path of the revision. It returns nil if nothing is, or if the path
-// statCurrent goes through a link: only the revision's own links have been checked against the boundary.
+// now goes through a link: only the revision's own links have been checked against the boundary.
 func (c *comparison) statCurrent(realPath string) fs.FileInfo {
 	info, err := c.current.Stat(realPath)
 	if err != nil || c.current.RealPath(realPath) != realPath {
@@ -61,8 +61,8 @@ type ignoredEntry struct{ fs.DirEntry }
 
 // IsIgnoredEntry reports whether an entry of a revision's folder is really a current file that git ignores.
 func IsIgnoredEntry(entry fs.DirEntry) bool {
-	_, isLent := entry.(ignoredEntry)
-	return isLent
+	_, isIgnored := entry.(ignoredEntry)
+	return isIgnored
 }
 
 // ignoredEntriesOf lists the ignored entries that the disk adds to one of the revision's folders.

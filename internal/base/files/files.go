@@ -68,7 +68,7 @@ func IsFolder(from Files, path string) bool {
 
 // cannotRead returns an error that names the path, and not the system call that failed.
 func cannotRead(path string, cause error) error {
-	if failure := (*fs.PathError)(nil); errors.As(cause, &failure) {
+	if failure, isPathError := errors.AsType[*fs.PathError](cause); isPathError {
 		cause = failure.Err
 	}
 	return fmt.Errorf("cannot read %s: %w", visible.Text(path), cause) // a line break would start another message

@@ -132,8 +132,8 @@ func (at *watched) refresh(path string) (hasChanged bool) {
 		return false
 	}
 	// A file may have become a pipe, or huge, and must then not be read.
-	mayHold := at.stamp.mayHaveSameContent(before)
-	maps.DeleteFunc(at.answers, func(_ query, known *answer) bool { return !mayHold || !known.isCurrent() })
+	mayBeSame := at.stamp.mayHaveSameContent(before)
+	maps.DeleteFunc(at.answers, func(_ query, known *answer) bool { return !mayBeSame || !known.isCurrent() })
 	return len(at.answers) < count
 }
 

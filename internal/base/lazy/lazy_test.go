@@ -38,7 +38,7 @@ func TestEveryLiteralExpressionCompiles(t *testing.T) {
 	}
 }
 
-// literalExpression gives the argument of a call of Regexp, if it is made of literals alone.
+// literalExpression returns the argument of a call of Regexp, if it is made of literals alone.
 func literalExpression(positions *token.FileSet, node ast.Node) (string, bool) {
 	call, ok := node.(*ast.CallExpr)
 	if !ok || types.ExprString(call.Fun) != "lazy.Regexp" {

@@ -5,7 +5,7 @@ import "testing"
 func TestTypo(t *testing.T) {
 	for _, c := range []struct {
 		written, meant string
-		isTypo       bool
+		isTypo         bool
 	}{
 		{"sepc", "spec", true},
 		{"dnsName", "dnsNames", true},

@@ -1,6 +1,3 @@
-// Package bootstrap finds the syncs of FluxInstances that no unit of a cluster contains, because they are
-// only given as values of the flux-instance chart, or in Terraform, or in a folder of their own.
-// It also finds what else the checkout says outside the input, such as what its scripts install.
 package bootstrap
 
 import (
@@ -55,7 +52,7 @@ func Paths(input *load.Input, kind, namespace, name string) (paths []string) {
 	return paths
 }
 
-// allIn finds the syncs in the whole checkout, since Flux is seldom installed from the folder that it deploys.
+// allIn lists the syncs in the input's whole checkout. It searches only once.
 func allIn(input *load.Input) []Sync {
 	type syncsOfInput struct{}
 	all, _ := load.Once(input, syncsOfInput{}, func() (all []Sync, _ error) {

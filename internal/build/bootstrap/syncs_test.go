@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestWhatTextMakes(t *testing.T) {
+func TestWhatSyncsCreate(t *testing.T) {
 	const (
 		release = "kind: HelmRelease\nmetadata: {namespace: charts}\n" +
 			"spec: {targetNamespace: gitops, values: {instance: {sync: {url: a}}}}"
@@ -33,7 +33,7 @@ func TestWhatTextMakes(t *testing.T) {
 	} {
 		creates := func(s Sync) bool { return s.creates(c.kind, c.namespace, c.name) }
 		if got := slices.ContainsFunc(c.found, creates); got != c.want {
-			t.Errorf("%v make %s %s/%s: %t, want %t", c.found, c.kind, c.namespace, c.name, got, c.want)
+			t.Errorf("%v create %s %s/%s: %t, want %t", c.found, c.kind, c.namespace, c.name, got, c.want)
 		}
 	}
 }

@@ -28,11 +28,11 @@ func (c Cache) Folder() string {
 		folder, _ := filepath.Abs(c.folder)
 		return folder
 	}
-	users, err := os.UserCacheDir()
+	userCache, err := os.UserCacheDir()
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(users, "slipway")
+	return filepath.Join(userCache, "slipway")
 }
 
 // PathOf returns where an item is, or would be. No text in the item can lead out of the cache.

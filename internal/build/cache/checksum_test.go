@@ -66,7 +66,7 @@ func TestDamagedEntryIsAbsent(t *testing.T) {
 	}
 }
 
-// The names are those that the first release gave its entries.
+// The names are those that the first version of Slipway gave its entries.
 func TestEntriesKeepTheirNames(t *testing.T) {
 	withoutSubmodules := Item{Kind: GitRepository, URL: "git@example.com:a/web", WithoutSubmodules: true}
 	for item, want := range map[Item]string{

@@ -51,8 +51,8 @@ func (b *build) run() (unit.Built, error) {
 	if err := b.load(); err != nil || b.sizeFaults != nil {
 		return unit.Failed(b.sizeFaults...), err
 	}
-	if lacking := flatMap(b.layers, b.unavailable); lacking != nil {
-		return unit.Failed(lacking...), nil
+	if unavailable := flatMap(b.layers, b.unavailable); unavailable != nil {
+		return unit.Failed(unavailable...), nil
 	}
 	unreadable := flatMap(b.resources(), (*file).faults)
 	if reasons := b.obstacles(); reasons != nil || b.lacksParts() {

@@ -51,14 +51,14 @@ func (p *project) readCharts(l *layer) {
 			c.node = nodes[i]
 		}
 		metadata := filepath.Join(c.home, charts.MetadataName)
-		isAtHome := files.IsFile(l.from, l.pathOf(metadata))
+		isInHome := files.IsFile(l.from, l.pathOf(metadata))
 		// Rendering reports a chart beyond the boundary, unless that can be pulled.
-		c.isLocal = isAtHome || c.Repo == "" && files.Outside(l.from, l.pathOf(metadata)) != nil
-		if isAtHome {
+		c.isLocal = isInHome || c.Repo == "" && files.Outside(l.from, l.pathOf(metadata)) != nil
+		if isInHome {
 			l.data = append(l.data, p.resolveFile(l, metadata)...)
 		}
 		for _, entry := range append([]string{c.ValuesFile}, c.AdditionalValuesFiles...) {
-			if isAtHome || c.inChart(entry) == "" {
+			if isInHome || c.inChart(entry) == "" {
 				l.data = append(l.data, p.resolveFileOrURL(l, entry)...)
 			}
 		}
@@ -171,8 +171,8 @@ func (p *project) render(input *load.Input, c *chartEntry, namespace string) (un
 		item := cache.Chart(c.Repo, c.Name, c.Version)
 		var isPulled bool
 		if folder, isPulled = p.input.Pulled(item); !isPulled {
-			shared := helm.NotRendered(input, func() []helm.Layer { return c.values(folder) })
-			return unit.Merge(markFatalForOutput(unit.NotPulled(item, location, finding.Subject{})), shared), nil
+			notRendered := helm.NotRendered(input, func() []helm.Layer { return c.values(folder) })
+			return unit.Merge(markFatalForOutput(unit.NotPulled(item, location, finding.Subject{})), notRendered), nil
 		}
 		pulled = unit.Pulled(item)
 	}

@@ -117,7 +117,7 @@ func (l *layer) draft() (sources []*yamltext.Source) {
 
 // isSafeToRead is false for a file with aliases. Only the build may expand them, once it has measured them.
 func (f *file) isSafeToRead() bool {
-	return f.content().multiplied.Bytes == 0 && f.content().err == nil
+	return f.content().aliases.Bytes == 0 && f.content().err == nil
 }
 
 // isInFocus reports whether the input's focus requires a kustomization to be built. That is always so for

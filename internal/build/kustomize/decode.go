@@ -60,7 +60,7 @@ func (b *build) lenientFaults() (findings []finding.Finding) {
 func lenientFault(root *manifest.Object, fault yamlnode.Fault) (_ finding.Finding, matters bool) {
 	if !fault.Unknown {
 		written := fault.Node.Value
-		taken := textOf(fault.Node)
+		taken := asFluxString(fault.Node)
 		f := finding.New(finding.NotAsWritten, "Flux reads %s as %q", written, taken).WithHelp("put it in quotes")
 		return f, fault.Node.Kind == yaml.ScalarNode && !strings.EqualFold(written, taken)
 	}
@@ -77,8 +77,8 @@ func lenientFault(root *manifest.Object, fault yamlnode.Fault) (_ finding.Findin
 	return f, !strings.EqualFold(fault.Meant, key)
 }
 
-// textOf returns what Flux makes of a scalar in a string field.
-func textOf(n *yaml.Node) (text string) {
+// asFluxString returns what Flux makes of a scalar in a string field.
+func asFluxString(n *yaml.Node) (text string) {
 	_ = sigsyaml.Unmarshal([]byte(n.Value), &text) // the whole file has been read in this way
 	return text
 }

@@ -51,9 +51,9 @@ type file struct {
 type content struct {
 	source    *yamltext.Source
 	documents []*document
-	// multiplied measures the aliases without expanding them.
-	multiplied yamltext.AliasExpansion
-	err        error
+	// aliases measures what the aliases would expand to, without expanding them.
+	aliases yamltext.AliasExpansion
+	err     error
 }
 
 // document is a YAML document that is parsed on first use. A CRD's schemas are parsed only if a caller needs them.
@@ -128,12 +128,12 @@ type parser func(*yamltext.Document) *manifest.Parsed
 func split(memo *snapshot.Memo, parse parser, sources ...*yamltext.Source) (read content) {
 	for _, source := range sources {
 		read.source = source
-		read.multiplied = addMultiplied(read.multiplied, source.AliasExpansion())
+		read.aliases = addExpansions(read.aliases, source.AliasExpansion())
 		for _, d := range source.Documents() {
 			read.documents = append(read.documents, &document{
 				Document: d,
 				parsed: sync.OnceValue(func() *manifest.Parsed {
-					if read.multiplied.Nodes > maxAliasedNodes { // every build refuses the file
+					if read.aliases.Nodes > maxAliasedNodes { // every build refuses the file
 						return &manifest.Parsed{Tree: &yamltext.Tree{Document: d}}
 					}
 					return parse(d)
@@ -148,13 +148,13 @@ func split(memo *snapshot.Memo, parse parser, sources ...*yamltext.Source) (read
 // validText returns the file's text without its broken documents.
 // They are reported already, and would hide the faults of the others.
 func (f *file) validText() []byte {
-	var sound []yamltext.Piece
+	var valid []yamltext.Piece
 	for _, d := range f.content().documents {
 		if len(d.withStubs().Findings) == 0 {
-			sound = append(sound, yamltext.Piece{Document: d.Document})
+			valid = append(valid, yamltext.Piece{Document: d.Document})
 		}
 	}
-	return yamltext.Join(sound)
+	return yamltext.Join(valid)
 }
 
 // objects lists the file's objects. CRDs may have stubs for their schemas.

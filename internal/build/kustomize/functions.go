@@ -108,7 +108,7 @@ func (p *project) readFunctionFiles(f *function) {
 		if patch.Path != "" && !p.noteOutside(l, patch.Path, true) {
 			l.settings = append(l.settings, p.resolveFile(l, patch.Path)...)
 		}
-		l.patchTexts = append(l.patchTexts, l.textOf(patch))
+		l.patchTexts = append(l.patchTexts, l.patchTextOf(patch))
 	}
 }
 

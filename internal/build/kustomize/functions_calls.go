@@ -27,11 +27,11 @@ type call struct {
 }
 
 // validate records the objects that a validator sees. It changes none, so the phase goes on.
-func (b *phasedBuild) validate(now phase, f *function, isLast bool) error {
+func (b *phasedBuild) validate(current phase, f *function, isLast bool) error {
 	var seen state
 	if !isLast { // the last validator sees the objects of the finished build
 		var err error
-		if seen, err = b.finish(now); err != nil {
+		if seen, err = b.finish(current); err != nil {
 			return err
 		}
 	}
@@ -40,8 +40,8 @@ func (b *phasedBuild) validate(now phase, f *function, isLast bool) error {
 }
 
 // transform finishes a phase, and runs a function on its objects.
-func (b *phasedBuild) transform(now phase, f *function, isLast bool) (*state, error) {
-	next, err := b.finish(now)
+func (b *phasedBuild) transform(current phase, f *function, isLast bool) (*state, error) {
+	next, err := b.finish(current)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (b *phasedBuild) checkVar(v declaredVar, input, output []*resource.Resource
 	if wanted.Namespace == "" {
 		isWanted = wanted.GvknEquals
 	}
-	matches := slices.DeleteFunc(slices.Clone(input), func(object *resource.Resource) bool {
+	matches := without(input, func(object *resource.Resource) bool {
 		return !slices.ContainsFunc(append(object.PrevIds(), object.CurId()), isWanted)
 	})
 	isMatch := func(object *resource.Resource) bool { return idOf(object) == idOf(matches[0]) }

@@ -29,8 +29,12 @@ type layer struct {
 	bases []*layer
 	// includes has the bases, and also the folders of plugin configurations.
 	includes []*layer
-	// resources hold whole objects, settings hold patches and plugin configurations, and data is all else it reads.
-	resources, settings, data []*file
+	// resources are the files that hold whole objects.
+	resources []*file
+	// settings are the files that hold patches and plugin configurations.
+	settings []*file
+	// data are all the other files that it reads, such as those of generators.
+	data []*file
 	// filesByEntry has the files by their entries.
 	filesByEntry map[string]*file
 	// basesByEntry has the bases and components by their entries, both as written and as rewritten.

@@ -31,13 +31,14 @@ func (p *project) checkSize(layers []*layer) error {
 // inputSize is the size of a build's input, with a base counted as often as it is included.
 type inputSize struct {
 	layers, bytes int64
-	multiplied    yamltext.AliasExpansion
+	aliases       yamltext.AliasExpansion
 }
 
 // sumCap is the value at which sums are capped, so that they cannot overflow.
 const sumCap = 1 << 29
 
-func addMultiplied(a, b yamltext.AliasExpansion) yamltext.AliasExpansion {
+// addExpansions adds two measures of aliases, up to sumCap.
+func addExpansions(a, b yamltext.AliasExpansion) yamltext.AliasExpansion {
 	return yamltext.AliasExpansion{Bytes: min(a.Bytes+b.Bytes, sumCap), Nodes: min(a.Nodes+b.Nodes, sumCap)}
 }
 
@@ -60,17 +61,17 @@ func (b *build) inputSize() inputSize {
 			sum.bytes += f.size
 		}
 		for _, f := range l.yamlFiles() {
-			sum.multiplied = addMultiplied(sum.multiplied, f.content().multiplied)
+			sum.aliases = addExpansions(sum.aliases, f.content().aliases)
 		}
 		for _, text := range l.patchTexts {
 			if text.real == "" { // the others are among the files
-				sum.multiplied = addMultiplied(sum.multiplied, text.content().multiplied)
+				sum.aliases = addExpansions(sum.aliases, text.content().aliases)
 			}
 		}
 		for _, included := range l.includes {
 			sum.layers = min(sum.layers+sums[included].layers, sumCap)
 			sum.bytes = min(sum.bytes+sums[included].bytes, sumCap)
-			sum.multiplied = addMultiplied(sum.multiplied, sums[included].multiplied)
+			sum.aliases = addExpansions(sum.aliases, sums[included].aliases)
 		}
 		sums[l] = sum
 	}
@@ -81,20 +82,20 @@ func (b *build) inputSize() inputSize {
 func (b *build) tooLarge() []finding.Finding {
 	sum := b.inputSize()
 	for _, r := range b.releases {
-		sum.multiplied = addMultiplied(sum.multiplied, r.file.content().multiplied)
+		sum.aliases = addExpansions(sum.aliases, r.file.content().aliases)
 	}
 	switch {
 	case sum.layers > maxLayers:
 		return b.root.overLimit("", "with repeats counted, the build is over the limit of %d kustomizations", maxLayers)
 	case sum.bytes > files.MaxInput:
 		return b.root.overLimit("", "with repeats counted, the files of the build are over the limit of 256 MiB")
-	case sum.multiplied.Bytes > yamltext.MaxObject:
+	case sum.aliases.Bytes > yamltext.MaxObject:
 		const message = "what aliases multiply in the files and patches of the build is over the limit of 16 MiB"
 		return b.root.overLimit("", message)
-	case sum.multiplied.Bytes > 0 && b.aliasedBytes != nil && b.aliasedBytes() > yamltext.MaxObject:
+	case sum.aliases.Bytes > 0 && b.aliasedBytes != nil && b.aliasedBytes() > yamltext.MaxObject:
 		const message = "what aliases multiply in the files of all kustomizations is over the limit of 16 MiB"
 		return b.root.overLimit("", message)
-	case sum.multiplied.Nodes > maxAliasedNodes:
+	case sum.aliases.Nodes > maxAliasedNodes:
 		const message = "what aliases multiply in the build is over the limit of %d values"
 		return b.root.overLimit("", message, maxAliasedNodes)
 	}
@@ -106,7 +107,7 @@ func (b *build) tooLarge() []finding.Finding {
 func aliasedBytesIn(layers []*layer) (sum int64) {
 	seen := map[*file]bool{}
 	for _, f := range flatMap(layers, (*layer).yamlFiles) {
-		own := f.content().multiplied
+		own := f.content().aliases
 		if !seen[f] && own.Bytes <= yamltext.MaxObject && own.Nodes <= maxAliasedNodes {
 			seen[f] = true
 			sum += int64(own.Bytes)

@@ -28,8 +28,7 @@ func hasCopy(patch *manifest.Object) bool {
 }
 
 func (l *layer) copyingPatches() []patchText {
-	lacksCopy := func(e patchText) bool { return !slices.ContainsFunc(e.roots(), hasCopy) }
-	return slices.DeleteFunc(slices.Clone(l.patchTexts), lacksCopy)
+	return without(l.patchTexts, func(patch patchText) bool { return !slices.ContainsFunc(patch.roots(), hasCopy) })
 }
 
 // maxCopyingPatches is the largest number of patches with copy operations that can apply to one object of the build.

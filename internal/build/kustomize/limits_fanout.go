@@ -17,73 +17,74 @@ type fanOut struct {
 	// readsValues means that the build has replacements or vars. Only then do the values in patches matter.
 	readsValues bool
 	schemaUsers schemaUsers
-	underWay    map[*layer]bool
-	vars        []*declaredVar
-	bytes       int64
+	// visiting has the layers that are being visited, to stop at a cycle.
+	visiting map[*layer]bool
+	vars     []*declaredVar
+	bytes    int64
 	// refusal is the finding for the first limit that is passed.
 	refusal []finding.Finding
 }
 
 // checkFanOut refuses a build that would write too much in all, or into one object.
 func (b *build) checkFanOut() []finding.Finding {
-	s := &fanOut{build: b, schemaUsers: b.schemaUsers(), underWay: map[*layer]bool{}}
-	s.readsValues = slices.ContainsFunc(b.layers, func(l *layer) bool {
+	fan := &fanOut{build: b, schemaUsers: b.schemaUsers(), visiting: map[*layer]bool{}}
+	fan.readsValues = slices.ContainsFunc(b.layers, func(l *layer) bool {
 		return len(l.Vars)+len(l.replacements()) > 0
 	})
-	s.fillVars(s.visit(b.root, nil))
-	return s.refusal
+	fan.fillVars(fan.visit(b.root, nil))
+	return fan.refusal
 }
 
 // add counts what an entry of a kustomization writes.
-func (s *fanOut) add(l *layer, entry string, bytes int64) {
-	s.bytes += min(bytes, sumCap)
-	if s.bytes > files.MaxInput && s.refusal == nil {
+func (fan *fanOut) add(l *layer, entry string, bytes int64) {
+	fan.bytes += min(bytes, sumCap)
+	if fan.bytes > files.MaxInput && fan.refusal == nil {
 		const message = "with patches, replacements and vars counted for each place that they may go to, " +
 			"the build is over the limit of 256 MiB"
-		s.refusal = l.overLimit(entry, message)
+		fan.refusal = l.overLimit(entry, message)
 	}
 }
 
 // copyInto counts the bytes that an entry writes into one object.
-func (s *fanOut) copyInto(o *outline, l *layer, entry string, bytes int64) {
+func (fan *fanOut) copyInto(o *outline, l *layer, entry string, bytes int64) {
 	o.copied += bytes
-	if o.copied > yamltext.MaxObject && s.refusal == nil {
-		s.refusal = l.overLimit(entry, "what replacements and vars write into one object is over the limit of 16 MiB")
+	if o.copied > yamltext.MaxObject && fan.refusal == nil {
+		fan.refusal = l.overLimit(entry, "what replacements and vars write into one object is over the limit of 16 MiB")
 	}
-	s.add(l, entry, bytes)
+	fan.add(l, entry, bytes)
 }
 
 // visit returns the objects of a kustomization. A component starts with the objects of its parent.
-func (s *fanOut) visit(l *layer, objects []*outline) []*outline {
-	if s.underWay[l] || s.refusal != nil { // kustomize refuses a cycle
+func (fan *fanOut) visit(l *layer, objects []*outline) []*outline {
+	if fan.visiting[l] || fan.refusal != nil { // kustomize refuses a cycle
 		return objects
 	}
-	s.underWay[l] = true
-	defer delete(s.underWay, l)
-	objects = append(objects, s.ownObjects(l)...)
+	fan.visiting[l] = true
+	defer delete(fan.visiting, l)
+	objects = append(objects, fan.ownObjects(l)...)
 	for _, base := range l.bases {
 		if base.Kind == types.ComponentKind {
-			objects = s.visit(base, objects)
+			objects = fan.visit(base, objects)
 		} else {
-			objects = append(objects, s.visit(base, nil)...)
+			objects = append(objects, fan.visit(base, nil)...)
 		}
 	}
 	for _, patch := range l.patchTexts {
-		s.patch(l, patch, objects)
+		fan.patch(l, patch, objects)
 	}
-	s.add(l, "", l.commonSize()*int64(len(objects)))
+	fan.add(l, "", l.commonSize()*int64(len(objects)))
 	for _, replacement := range l.replacements() {
-		s.replace(l, replacement, objects)
+		fan.replace(l, replacement, objects)
 	}
 	for _, v := range l.Vars {
-		s.vars = append(s.vars, &declaredVar{Var: v, in: l})
+		fan.vars = append(fan.vars, &declaredVar{Var: v, in: l})
 	}
 	return objects
 }
 
-func (s *fanOut) ownObjects(l *layer) (objects []*outline) {
+func (fan *fanOut) ownObjects(l *layer) (objects []*outline) {
 	read := slices.Clone(l.resources)
-	for _, r := range s.releases {
+	for _, r := range fan.releases {
 		if r.layer == l {
 			read = append(read, r.file)
 		}
@@ -91,7 +92,7 @@ func (s *fanOut) ownObjects(l *layer) (objects []*outline) {
 	for _, f := range read {
 		for _, d := range f.content().documents {
 			parsed := d.withStubs()
-			if crd := d.stubbed(); crd != nil && s.schemaUsers.mayUse(crd) {
+			if crd := d.stubbed(); crd != nil && fan.schemaUsers.mayUse(crd) {
 				parsed = d.parsed()
 			}
 			for _, o := range parsed.Objects {
@@ -104,7 +105,7 @@ func (s *fanOut) ownObjects(l *layer) (objects []*outline) {
 		if i >= len(l.ConfigMapGenerator) {
 			o.kind = "Secret"
 		}
-		if s.readsValues {
+		if fan.readsValues {
 			o.trees = append(o.trees, l.generatedTree(args))
 		}
 		objects = append(objects, o)
@@ -126,12 +127,12 @@ func (l *layer) commonSize() (size int64) {
 	return size
 }
 
-func (s *fanOut) patch(l *layer, patch patchText, objects []*outline) {
+func (fan *fanOut) patch(l *layer, patch patchText, objects []*outline) {
 	if patch.target != nil {
-		size := patch.size + int64(patch.content().multiplied.Bytes)
-		s.add(l, patch.entry, size*int64(len(selected(objects, *patch.target))))
+		size := patch.size + int64(patch.content().aliases.Bytes)
+		fan.add(l, patch.entry, size*int64(len(selected(objects, *patch.target))))
 	}
-	if !s.readsValues || s.refusal != nil {
+	if !fan.readsValues || fan.refusal != nil {
 		return
 	}
 	for _, root := range patch.roots() {
@@ -141,15 +142,15 @@ func (s *fanOut) patch(l *layer, patch patchText, objects []*outline) {
 	}
 }
 
-func (s *fanOut) replace(l *layer, replacement types.Replacement, objects []*outline) {
-	if s.refusal != nil {
+func (fan *fanOut) replace(l *layer, replacement types.Replacement, objects []*outline) {
+	if fan.refusal != nil {
 		return
 	}
 	_, size := valuesAt(objects, newField(replacement.Source.ResId, replacement.Source.FieldPath))
 	for _, w := range writesOf(replacement) {
 		key := lastKey(w.path)
 		for _, o := range selected(objects, w.object) {
-			s.copyInto(o, l, "replacements", size*o.countFields(w.path))
+			fan.copyInto(o, l, "replacements", size*o.countFields(w.path))
 			o.sizes[key] = max(o.sizes[key], size)
 		}
 	}

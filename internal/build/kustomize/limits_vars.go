@@ -22,22 +22,22 @@ type declaredVar struct {
 }
 
 // fillVars counts what the vars write into the objects, which kustomize does at the end of a build.
-func (s *fanOut) fillVars(objects []*outline) {
-	if len(s.vars) == 0 || s.refusal != nil {
+func (fan *fanOut) fillVars(objects []*outline) {
+	if len(fan.vars) == 0 || fan.refusal != nil {
 		return
 	}
 	declared := map[string]*declaredVar{}
-	for _, v := range s.vars {
+	for _, v := range fan.vars {
 		if declared[v.Name] == nil { // kustomize refuses a repeat
 			declared[v.Name] = v
 			v.measure(objects)
 		}
 	}
-	sizes := filledSizes(declared, s.maxSubstitutions())
+	sizes := filledSizes(declared, fan.maxSubstitutions())
 	for _, o := range objects {
 		for _, name := range referencesIn(o.trees...) {
 			if v := declared[name]; v != nil {
-				s.copyInto(o, v.in, "vars", sizes[name])
+				fan.copyInto(o, v.in, "vars", sizes[name])
 			}
 		}
 	}

@@ -65,29 +65,29 @@ func buildWideSettings(k types.Kustomization) types.Kustomization {
 }
 
 // add records what a phase leaves to later phases besides its objects.
-func (st *state) add(now phase) {
-	l := now.layer
-	for _, entry := range slices.Concat(now.todo.Resources, now.todo.Components) {
+func (st *state) add(current phase) {
+	l := current.layer
+	for _, entry := range slices.Concat(current.todo.Resources, current.todo.Components) {
 		if included := l.basesByEntry[entry]; included != nil {
 			st.add(phase{layer: included, todo: included.Kustomization})
 		}
 	}
 	named := func(entry string) []*file { return []*file{l.filesByEntry[entry]} }
-	st.configurations = slices.Concat(st.configurations, flatMap(now.todo.Configurations, named))
-	st.crds = slices.Concat(st.crds, flatMap(now.todo.Crds, named))
-	for _, v := range now.todo.Vars {
+	st.configurations = slices.Concat(st.configurations, flatMap(current.todo.Configurations, named))
+	st.crds = slices.Concat(st.crds, flatMap(current.todo.Crds, named))
+	for _, v := range current.todo.Vars {
 		st.vars = append(slices.Clip(st.vars), declaredVar{Var: v, in: l})
 	}
 }
 
 // filesFor returns the files with a phase in place of its kustomization.
 // The state of the earlier phases is in virtual files in the same folder.
-func (b *phasedBuild) filesFor(now phase) (files.Files, error) {
+func (b *phasedBuild) filesFor(current phase) (files.Files, error) {
 	shown := map[string]files.Change{}
-	k := now.todo
+	k := current.todo
 	put := func(change files.Change) (entry string) {
 		entry = fmt.Sprintf("(phase file %d).yaml", len(shown)+1)
-		shown[filepath.Join(now.layer.folder, entry)] = change
+		shown[filepath.Join(current.layer.folder, entry)] = change
 		return entry
 	}
 	copyOf := func(f *file) []string { return []string{put(files.Change{CopyOf: f.real})} }
@@ -95,7 +95,7 @@ func (b *phasedBuild) filesFor(now phase) (files.Files, error) {
 	if schema := b.root.filesByEntry[k.OpenAPI["path"]]; schema != nil {
 		k.OpenAPI = map[string]string{"path": copyOf(schema)[0]}
 	}
-	if earlier := now.earlier; earlier != nil {
+	if earlier := current.earlier; earlier != nil {
 		text, err := b.withCarriedOrigins(earlier.objects)
 		if err != nil {
 			return nil, err
@@ -108,6 +108,6 @@ func (b *phasedBuild) filesFor(now phase) (files.Files, error) {
 		}
 	}
 	text, err := json.Marshal(k)
-	shown[now.layer.real] = files.Change{Data: text}
+	shown[current.layer.real] = files.Change{Data: text}
 	return files.With(b.from, shown), err
 }

@@ -74,27 +74,27 @@ func (l *layer) phasedComponent(entry string) *layer {
 // advance runs a kustomization up to the end of its last function, and returns the phase that remains.
 func (b *phasedBuild) advance(l *layer, earlier *state) (phase, error) {
 	whole := b.rewrite(l, l == b.root && b.withOrigins)
-	now := phase{layer: l, todo: whole, earlier: earlier}
+	current := phase{layer: l, todo: whole, earlier: earlier}
 	// These run later, or are added back one by one.
-	now.todo.Components = nil
-	now.todo.Transformers = nil
-	now.todo.Validators = nil
-	now.todo.Vars = nil
+	current.todo.Components = nil
+	current.todo.Transformers = nil
+	current.todo.Validators = nil
+	current.todo.Vars = nil
 	for i, entry := range l.Components {
 		c := l.phasedComponent(entry)
 		if c == nil {
-			now.todo.Components = append(now.todo.Components, whole.Components[i])
+			current.todo.Components = append(current.todo.Components, whole.Components[i])
 			continue
 		}
-		after, err := b.runComponent(phase{layer: l, todo: loadingSettings(now.todo), earlier: now.earlier}, c)
+		after, err := b.runComponent(phase{layer: l, todo: loadingSettings(current.todo), earlier: current.earlier}, c)
 		if err != nil {
-			return now, err
+			return current, err
 		}
-		now = phase{layer: l, todo: withoutLoadingSettings(now.todo), earlier: after}
+		current = phase{layer: l, todo: withoutLoadingSettings(current.todo), earlier: after}
 	}
-	now, err := b.runPlugins(now)
-	now.todo.Vars = l.Vars
-	return now, err
+	current, err := b.runPlugins(current)
+	current.todo.Vars = l.Vars
+	return current, err
 }
 
 func (b *phasedBuild) runComponent(before phase, component *layer) (*state, error) {
@@ -112,47 +112,47 @@ func (b *phasedBuild) runComponent(before phase, component *layer) (*state, erro
 
 // runPlugins adds the built-in transformers and validators to a phase, and runs the functions among them.
 // It starts a new phase after each function that changes objects.
-func (b *phasedBuild) runPlugins(now phase) (phase, error) {
-	listed, err := now.layer.listedPlugins()
+func (b *phasedBuild) runPlugins(current phase) (phase, error) {
+	listed, err := current.layer.listedPlugins()
 	if err != nil {
-		return now, wrapInFolder(now.layer, err)
+		return current, wrapInFolder(current.layer, err)
 	}
 	for i, plugin := range listed {
-		isLast := now.layer == b.root && i == len(listed)-1
+		isLast := current.layer == b.root && i == len(listed)-1
 		switch f := plugin.function; {
 		case f == nil && plugin.list == transformers:
-			now.todo.Transformers = append(now.todo.Transformers, plugin.text)
+			current.todo.Transformers = append(current.todo.Transformers, plugin.text)
 		case f == nil:
-			now.todo.Validators = append(now.todo.Validators, plugin.text)
+			current.todo.Validators = append(current.todo.Validators, plugin.text)
 		case f.list == validators:
-			err = b.validate(now, f, isLast)
+			err = b.validate(current, f, isLast)
 		default:
-			now.earlier, err = b.transform(now, f, isLast)
-			now.todo = buildWideSettings(now.todo)
+			current.earlier, err = b.transform(current, f, isLast)
+			current.todo = buildWideSettings(current.todo)
 		}
 		if err != nil {
-			return now, wrapInFolder(now.layer, err)
+			return current, wrapInFolder(current.layer, err)
 		}
 	}
-	return now, nil
+	return current, nil
 }
 
 // finish runs a phase, without the steps that end a build.
-func (b *phasedBuild) finish(now phase) (next state, err error) {
-	if now.earlier != nil {
-		next = *now.earlier
+func (b *phasedBuild) finish(current phase) (next state, err error) {
+	if current.earlier != nil {
+		next = *current.earlier
 	}
-	work := now.todo
+	work := current.todo
 	// These settings alone give kustomize nothing to do.
 	work.OpenAPI = nil
 	work.BuildMetadata = nil
 	work.SortOptions = nil
 	work.Vars = nil
 	if isEmpty := work.CheckEmpty() != nil; !isEmpty {
-		if next.objects, err = b.capture(now); err != nil {
-			return next, wrapInFolder(now.layer, err)
+		if next.objects, err = b.capture(current); err != nil {
+			return next, wrapInFolder(current.layer, err)
 		}
 	}
-	next.add(now)
+	next.add(current)
 	return next, nil
 }

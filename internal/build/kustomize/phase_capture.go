@@ -44,12 +44,12 @@ annotations:
 )
 
 // capture returns the objects as a phase leaves them. It takes two runs, since a JSON patch rounds large numbers.
-func (b *phasedBuild) capture(now phase) ([]*resource.Resource, error) {
-	objects, err := b.runWith(now, neutralizeAnnotations)
+func (b *phasedBuild) capture(current phase) ([]*resource.Resource, error) {
+	objects, err := b.runWith(current, neutralizeAnnotations)
 	if err != nil {
 		return nil, err
 	}
-	copies, err := b.runWith(now, copyAnnotations, neutralizeAnnotations)
+	copies, err := b.runWith(current, copyAnnotations, neutralizeAnnotations)
 	if err != nil {
 		return nil, err
 	}
@@ -66,24 +66,24 @@ func (b *phasedBuild) capture(now phase) ([]*resource.Resource, error) {
 			return nil, err
 		}
 	}
-	return objects, b.restoreCarriedOrigins(now.layer, objects)
+	return objects, b.restoreCarriedOrigins(current.layer, objects)
 }
 
 // runWith runs a phase as a build of its own, with some more transformers at its end.
-func (b *phasedBuild) runWith(now phase, transformers ...string) ([]*resource.Resource, error) {
-	now.todo.Transformers = slices.Concat(now.todo.Transformers, transformers)
-	now.todo.SortOptions = &types.SortOptions{Order: types.FIFOSortOrder}
-	now.todo.BuildMetadata = nil
+func (b *phasedBuild) runWith(current phase, transformers ...string) ([]*resource.Resource, error) {
+	current.todo.Transformers = slices.Concat(current.todo.Transformers, transformers)
+	current.todo.SortOptions = &types.SortOptions{Order: types.FIFOSortOrder}
+	current.todo.BuildMetadata = nil
 	if b.withOrigins {
-		now.todo.BuildMetadata = []string{types.OriginAnnotations}
+		current.todo.BuildMetadata = []string{types.OriginAnnotations}
 	}
-	shown, err := b.filesFor(now)
+	shown, err := b.filesFor(current)
 	if err != nil {
 		return nil, err
 	}
 	v := newView(b.build, shown)
 	v.withoutVars = true
-	return v.run(now.layer)
+	return v.run(current.layer)
 }
 
 // carriedOrigin is an annotation that keeps an object's origin, which kustomize would set to the virtual file.

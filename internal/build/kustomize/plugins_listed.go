@@ -41,10 +41,11 @@ func (l *layer) listedPlugins() (listed []plugin, _ error) {
 	return listed, nil
 }
 
+// functionOf returns the function that a configuration in a list is for, or nil if it is for a built-in plugin.
 func (l *layer) functionOf(list pluginList, config *resource.Resource) *function {
 	for _, f := range l.functions {
-		isSame := f.Kind == config.GetKind() && f.Name() == config.GetName() && f.Namespace() == config.GetNamespace()
-		if f.list == list && isSame {
+		isSameKind := f.list == list && f.Kind == config.GetKind()
+		if isSameKind && f.Name() == config.GetName() && f.Namespace() == config.GetNamespace() {
 			return f
 		}
 	}

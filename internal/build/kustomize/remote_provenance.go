@@ -23,16 +23,16 @@ type provenance struct {
 }
 
 // describe says where a line of the file is, for a reader. Line 0 is the whole file.
-func (e provenance) describe(line int) string {
+func (p provenance) describe(line int) string {
 	switch {
-	case e.source.file != nil && line > 0:
-		return fmt.Sprintf("from line %d of %s", line, e.source.item)
-	case e.source.file != nil:
-		return fmt.Sprintf("from %s", e.source.item)
+	case p.source.file != nil && line > 0:
+		return fmt.Sprintf("from line %d of %s", line, p.source.item)
+	case p.source.file != nil:
+		return fmt.Sprintf("from %s", p.source.item)
 	case line > 0:
-		return fmt.Sprintf("from %s:%d in %s", e.path, line, e.source.item)
+		return fmt.Sprintf("from %s:%d in %s", p.path, line, p.source.item)
 	}
-	return fmt.Sprintf("from %s in %s", e.path, e.source.item)
+	return fmt.Sprintf("from %s in %s", p.path, p.source.item)
 }
 
 // provenances maps the path of each pulled file to how the build reaches it.

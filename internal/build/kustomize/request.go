@@ -136,7 +136,7 @@ func (r *Request) refused(format string, args ...any) unit.Built {
 	return unit.Failed(finding.New(finding.GitOpsInvalid, format, args...).In(r.Locate(nil)))
 }
 
-// fileOutside is a file that the build would read beyond its boundary, or "".
+// fileOutside returns a file that the build would read beyond the request's boundary, or "".
 func (p *project) fileOutside() string {
 	if p.request.Boundary == "" {
 		return ""

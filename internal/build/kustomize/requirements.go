@@ -30,10 +30,10 @@ var (
 func (l *layer) unbuildable(requirements ...requirement) finding.Finding {
 	var what []string
 	var flags string
-	for _, n := range requirements {
-		if !slices.Contains(what, n.what) {
-			what = append(what, n.what)
-			flags += n.flags
+	for _, r := range requirements {
+		if !slices.Contains(what, r.what) {
+			what = append(what, r.what)
+			flags += r.flags
 		}
 	}
 	folder := filepath.Dir(l.path)
@@ -46,7 +46,7 @@ func (l *layer) unbuildable(requirements ...requirement) finding.Finding {
 		BlockingOutput(finding.KustomizeBuild, "to render it: "+command+" | slipway render")
 }
 
-// command is what a user would type into a shell to build the kustomization.
+// command returns the shell command that builds the kustomization.
 func (l *layer) command(flags string) string {
 	return "kustomize build " + flags + shell.Quote(filepath.Dir(l.path))
 }

@@ -54,9 +54,10 @@ func withParts(values []string, replacements []types.Replacement) []string {
 	return values
 }
 
+// partsOf returns the parts that one replacement may cut out of a value.
 func partsOf(value string, r types.Replacement) []string {
 	options := r.Source.Options
-	if options == nil || options.Delimiter == "" {
+	if !hasDelimiter(options) {
 		return nil
 	}
 	parts := strings.Split(value, options.Delimiter)

@@ -7,7 +7,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// withOrigin records in a location that the layer builds its object, unless the location is in the layer's own file.
+// withOrigin returns a location with the layer as its Origin, which is the kustomization that builds the object.
+// A location in the layer's own file needs none.
 func (l *layer) withOrigin(location finding.Location) finding.Location {
 	if path := location.File; path != l.path {
 		location.Origin = l.path

@@ -65,21 +65,21 @@ func (r renameTracker) findItem(o *manifest.Object, list *yaml.Node, step yamlno
 	if key != "" {
 		text = yamlnode.TextAt(wanted, key)
 	}
-	namesakes := o.Index.ItemsWith(list, key, text)
+	sameKey := o.Index.ItemsWith(list, key, text)
 	isEqual := func(i int) bool { return yamlnode.Equal(items[i], wanted) }
 	switch {
-	case key != "" && len(namesakes) == 1:
-		return namesakes[0]
+	case key != "" && len(sameKey) == 1:
+		return sameKey[0]
 	case step.Index < len(items) && isEqual(step.Index):
 		return step.Index
 	}
-	switch equal := slices.IndexFunc(namesakes, isEqual); {
+	switch equal := slices.IndexFunc(sameKey, isEqual); {
 	case equal >= 0:
-		return namesakes[equal]
-	case key != "" && slices.Contains(namesakes, step.Index):
+		return sameKey[equal]
+	case key != "" && slices.Contains(sameKey, step.Index):
 		return step.Index
-	case key != "" && len(namesakes) > 0:
-		return namesakes[0]
+	case key != "" && len(sameKey) > 0:
+		return sameKey[0]
 	case len(items) != len(step.Parent.Content):
 		isWanted := func(item *yaml.Node) bool { return yamlnode.IsMapping(item) && r.isSameButRenamed(item, wanted) }
 		return slices.IndexFunc(items, isWanted)

@@ -26,18 +26,18 @@ func (m *sourceMap) indexResources() map[string][]*manifest.Object {
 // buildWithOrigins builds again with kustomize's own origin annotations, which also name a generator's kustomization.
 // It serves the objects without an origin field: generated ones, and the ones from Lists, JSON files and phased builds.
 func (m *sourceMap) buildWithOrigins() output {
-	asked, _ := m.memoize(true, func(v *view) (output, error) { // if this fails, objects are matched by name
+	rebuilt, _ := m.memoize(true, func(v *view) (output, error) { // if this fails, objects are matched by name
 		if slices.ContainsFunc(m.printed.origins, func(path string) bool { return path != "" }) {
 			v.stubs = newStubSet(m.build) // stubs worked in the first build
 		}
 		objects, calls, err := v.objects(true)
-		asked := output{calls: calls}
+		rebuilt := output{calls: calls}
 		for _, object := range objects {
-			asked.origins = append(asked.origins, m.fileOf(object))
+			rebuilt.origins = append(rebuilt.origins, m.fileOf(object))
 		}
-		return asked, err
+		return rebuilt, err
 	})
-	return asked
+	return rebuilt
 }
 
 // fileOf returns the real path in an object's origin annotation, or "".
@@ -136,8 +136,8 @@ const (
 )
 
 // likeliest picks the object that has most in common with a built one, whose name may have gained a prefix and a
-// suffix. It returns nil if none has the least number of points.
-func likeliest(built *manifest.Object, objects []*manifest.Object, least int) (best *manifest.Object) {
+// suffix. It returns nil if no object has at least minPoints.
+func likeliest(built *manifest.Object, objects []*manifest.Object, minPoints int) (best *manifest.Object) {
 	for _, o := range objects {
 		if o.Kind != built.Kind {
 			continue
@@ -152,9 +152,9 @@ func likeliest(built *manifest.Object, objects []*manifest.Object, least int) (b
 		if o.Namespace() == built.Namespace() {
 			points += namespaceWeight
 		}
-		if points >= least {
+		if points >= minPoints {
 			best = o
-			least = points + 1
+			minPoints = points + 1
 		}
 	}
 	return best

@@ -25,7 +25,7 @@ const (
 // errStubs means that a build must be made again from the files as they are.
 var errStubs = errors.New("the build depends on a stub")
 
-// stubSet are the schema stubs and origin fields that one run of kustomize is shown. Its output must not have them.
+// stubSet has the schema stubs and origin fields that one run of kustomize is shown. The output must not have them.
 type stubSet struct {
 	memo  *snapshot.Memo
 	users schemaUsers

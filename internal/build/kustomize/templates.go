@@ -17,16 +17,18 @@ import (
 // among what is to be printed is an error, since the output would lack its objects.
 func (p *project) mayBeRoot(l *layer) bool {
 	if l.Kind == types.ComponentKind {
-		return p.input.IsNamed(l.folder) || p.input.IsNamed(l.real)
+		return p.isNamed(l)
 	}
 	return p.input.OwnOutput || l.templateSign().IsManifest() && !p.isScaffold(l)
 }
 
+// isNamed reports whether the user named the kustomization or its folder.
+func (p *project) isNamed(l *layer) bool { return p.input.IsNamed(l.folder) || p.input.IsNamed(l.real) }
+
 // isScaffold reports whether a kustomization is one of a set of templates, which a tool fills in and copies elsewhere.
 // That is assumed if it is in a folder such as templates/ that really holds templates, and cannot be built there.
 func (p *project) isScaffold(l *layer) bool {
-	isNamed := p.input.IsNamed(l.folder) || p.input.IsNamed(l.real)
-	if isNamed || !templated.IsTemplatePath(p.input.NameOf(l.folder)+"/") {
+	if p.isNamed(l) || !templated.IsTemplatePath(p.input.NameOf(l.folder)+"/") {
 		return false
 	}
 	hasTemplate := slices.ContainsFunc(p.input.Ancestors(l.folder), func(folder string) bool {

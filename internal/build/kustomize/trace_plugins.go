@@ -28,7 +28,7 @@ func (t *trace) transform(id entryID, config pluginConfig, objects []*tracedObje
 	case patchTransformers[config.Kind]:
 		for _, patch := range decodeEach[types.Patch](config.Node) {
 			patch.Patch = cmp.Or(patch.Patch, yamlnode.Text(getFolded(config.Node, "jsonOp")))
-			objects = t.patch(id, patch, id.layer.textOf(patch), objects)
+			objects = t.patch(id, patch, id.layer.patchTextOf(patch), objects)
 		}
 	case config.Kind == imageTransformer:
 		for _, entry := range decodeEach[types.Image](getFolded(config.Node, "imageTag")) {

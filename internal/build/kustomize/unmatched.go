@@ -43,7 +43,7 @@ func (b *build) settings() (settings []unit.Setting) {
 	entries := flatMap(b.layers, (*layer).entries)
 	if b.hasAllObjects() {
 		t = newTrace(b)
-	} else { // a base has the same objects in every build, so leave the verdict on its entries to the other builds
+	} else { // a base has the same objects in every build, so the other builds decide whether its entries match
 		entries = without(entries, func(e entry) bool { return e.layer != b.root && !e.isReusable() })
 	}
 	for _, e := range entries {
@@ -64,8 +64,8 @@ func (b *build) hasAllObjects() bool {
 	if b.request == nil {
 		return b.result.Missing == unit.Nothing && b.root.Kind != types.ComponentKind
 	}
-	isHandedAll := b.givenObjects == nil || b.givenObjects.Missing == unit.Nothing
-	return b.result.Missing == unit.Nothing && isHandedAll && !b.request.IsPartial && !b.request.Preprocessed
+	hasAllGiven := b.givenObjects == nil || b.givenObjects.Missing == unit.Nothing
+	return b.result.Missing == unit.Nothing && hasAllGiven && !b.request.IsPartial && !b.request.Preprocessed
 }
 
 // entries pairs the decoded entries with their text. It leaves out a list whose key is spelt in another case.

@@ -61,10 +61,10 @@ func (m miss) nearKind() string {
 		return ""
 	}
 	kinds := flatMap(m.objects, func(o tracedObject) []string { return []string{o.current.Kind} })
-	hasWordMore := func(kind string) bool { // as ApplicationSet has beside Application
+	hasExtraWord := func(kind string) bool { // as ApplicationSet has beside Application
 		return strings.HasPrefix(kind, m.target.Kind) && len(kind) > len(m.target.Kind)+1
 	}
-	return suggest.Nearest(m.target.Kind, without(kinds, hasWordMore))
+	return suggest.Nearest(m.target.Kind, without(kinds, hasExtraWord))
 }
 
 // patchHelp returns the likeliest reason why a patch matches nothing.
@@ -156,9 +156,9 @@ func (m miss) releaseHelp() string {
 		sought = m.target.Name
 	}
 	releases := without(m.objects, func(o tracedObject) bool { return o.current.Kind != deployer.HelmRelease.Kind })
-	isNamesake := func(o tracedObject) bool { return strings.Contains(sought, o.original.Name) }
+	hasRelatedName := func(o tracedObject) bool { return strings.Contains(sought, o.original.Name) }
 	maker := "a HelmRelease"
-	if i := slices.IndexFunc(releases, isNamesake); i >= 0 {
+	if i := slices.IndexFunc(releases, hasRelatedName); i >= 0 {
 		maker = releases[i].String()
 	} else if len(releases) == 0 || m.hasOwnCandidates() {
 		return ""

@@ -33,8 +33,8 @@ func (m miss) imageHelp(others []*unit.Unit) string {
 	}
 	hasImage := func(o *tracedObject) bool { return slices.ContainsFunc(o.allImages(nil), isNamed) }
 	// A name that differs only in its registry or its owner is as good as a typo.
-	isNamesake := func(name string) bool { return path.Base(name) == path.Base(image.Split(m.image).Name) }
-	if i := slices.IndexFunc(names, isNamesake); i >= 0 {
+	hasSameBase := func(name string) bool { return path.Base(name) == path.Base(image.Split(m.image).Name) }
+	if i := slices.IndexFunc(names, hasSameBase); i >= 0 {
 		return suggest.Question(names[i])
 	}
 	return cmp.Or(

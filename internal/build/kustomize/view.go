@@ -18,7 +18,7 @@ type view struct {
 	filesys.FileSystem
 	build *build
 	from  files.Files
-	// stubSet is nil if resources are shown as they are.
+	// stubs is nil if resources are shown as they are.
 	stubs *stubSet
 	// withoutVars hides the vars of all kustomizations, so that none is filled in yet.
 	withoutVars bool

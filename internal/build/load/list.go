@@ -39,7 +39,7 @@ func List(ctx context.Context, from files.Files, paths []string, options Options
 		excluded:     &gitignore.Matcher{},
 		patternRoots: []string{from.RealPath(".")},
 		omitted:      map[string]bool{},
-		skipped:      &atomic.Int64{},
+		passedOver:   &atomic.Int64{},
 		shared:       &sync.Map{},
 		pulled:       &lazy.Map[cache.Item, string]{},
 	}

@@ -68,9 +68,9 @@ type Input struct {
 	// patternRoots has the folders that Exclude is relative to: the working folder, and the named folders.
 	patternRoots []string
 	omitted      map[string]bool
-	skipped      *atomic.Int64
-	// skippedUnlessRead has the real paths of the files that count as skipped unless a build reads them.
-	skippedUnlessRead []string
+	passedOver   *atomic.Int64
+	// passedOverUnlessRead has the real paths of the files that count as passed over unless a build reads them.
+	passedOverUnlessRead []string
 	// shared has the results of Once.
 	shared *sync.Map
 	// pulled has the results of Pulled. They hold for every input that With returns, since none changes the cache.
@@ -147,19 +147,19 @@ func (in *Input) MarkUnwanted(isUnwanted func(File) bool) {
 // Claim takes the files for which mine is true out of Unclaimed.
 func (in *Input) Claim(mine func(File) bool) { in.Unclaimed = slices.DeleteFunc(in.Unclaimed, mine) }
 
-// PassOver counts a file that turned out to hold no manifests. It is safe for concurrent use.
-func (in *Input) PassOver() { in.skipped.Add(1) }
+// PassOver counts a file that turned out to hold no manifests, for the report's summary. It is safe for concurrent use.
+func (in *Input) PassOver() { in.passedOver.Add(1) }
 
 // PassOverUnlessRead is like PassOver, for a file that a build may yet read.
 // It is meant for a builder's Claim, and is not safe for concurrent use.
 func (in *Input) PassOverUnlessRead(real string) {
-	in.skippedUnlessRead = append(in.skippedUnlessRead, real)
+	in.passedOverUnlessRead = append(in.passedOverUnlessRead, real)
 }
 
-// PassedOver returns the number of skipped files, given the real paths that builds have read.
+// PassedOver returns the number of files that were passed over, given the real paths that builds have read.
 func (in *Input) PassedOver(isRead map[string]bool) int {
-	unread := slices.DeleteFunc(slices.Clone(in.skippedUnlessRead), func(real string) bool { return isRead[real] })
-	return int(in.skipped.Load()) + len(unread)
+	unread := slices.DeleteFunc(slices.Clone(in.passedOverUnlessRead), func(real string) bool { return isRead[real] })
+	return int(in.passedOver.Load()) + len(unread)
 }
 
 // Order returns the rank in the input of the file at a real path. Files that only a builder leads to come last.

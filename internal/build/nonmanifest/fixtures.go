@@ -45,7 +45,7 @@ var (
 	testFolderName = lazy.Regexp(`(?i)(^|[._-])(tests?|e2e|kuttl|chainsaw)($|[._-])`)
 )
 
-// fixturesOf lists the fixtures that a file shows. It is empty unless the file is a test or a test's assertion.
+// fixturesOf lists the fixtures that a test or an assertion reveals. It is empty for any other file.
 func (s *search) fixturesOf(f load.File, source *yamltext.Source) (fixtures []string) {
 	folder := filepath.Dir(f.Real)
 	name := filepath.Base(f.Real)

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
-// Mark keeps such files from becoming units of their own.
+// Mark sets Unwanted on those files, which keeps them from becoming units of their own.
 // A kustomization or a controller that names one of them still reads it.
 func Mark(input *load.Input) {
 	if !input.HasFolders() {
@@ -29,8 +29,10 @@ func Mark(input *load.Input) {
 	})
 }
 
+// search caches what Mark has learnt about each folder. It is safe for concurrent use.
 type search struct {
-	input       *load.Input
+	input *load.Input
+	// isAuxiliary has, by folder, whether auxiliaryFolder matches it.
 	isAuxiliary lazy.Map[string, bool]
 	// templatePatterns has, by folder, the patterns of the files that its Terraform code fills in.
 	templatePatterns lazy.Map[string, []string]
@@ -55,7 +57,8 @@ func (s *search) nonManifestsFrom(f load.File) []string {
 // auxiliaryFolder matches the end of the path of a hidden folder, or of a folder of test data.
 var auxiliaryFolder = lazy.Regexp(`/(\.[^/]+|tests?[-_/]?data|(tests?[-_/]|__)fixtures(__)?)$`)
 
-// isInAuxiliaryFolder reports whether a file is in such a folder. Only folders below the one that the user named count.
+// isInAuxiliaryFolder reports whether a file is in a hidden folder or a folder of test data.
+// Only the folders below the one that the user named count.
 func (s *search) isInAuxiliaryFolder(f load.File) bool {
 	return slices.ContainsFunc(s.input.Ancestors(filepath.Dir(f.Path)), func(folder string) bool {
 		return !s.input.IsNamed(folder) && s.isAuxiliary.Get(filepath.ToSlash(folder), auxiliaryFolder().MatchString)

@@ -32,14 +32,14 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 	}
 	var built unit.Built
 	name := NamedFilesUnit
-	for i, r := range outcomes {
+	for i, o := range outcomes {
 		switch {
-		case r.source != nil:
-			built.Sources = append(built.Sources, r.source)
-		case r.leftOut != nil:
-			built.Findings = append(built.Findings, r.leftOut...)
+		case o.source != nil:
+			built.Sources = append(built.Sources, o.source)
+		case o.leftOut != nil:
+			built.Findings = append(built.Findings, o.leftOut...)
 			built.Missing = unit.SomeObjects
-		case r.isUnsupported:
+		case o.isUnsupported:
 			input.Unsupported = append(input.Unsupported, claimed[i])
 			continue
 		default:
@@ -81,8 +81,8 @@ func readAll(input *load.Input, claimed []load.File) ([]outcome, error) {
 		return nil, err
 	}
 	var sources []*yamltext.Source
-	for _, r := range outcomes {
-		sources = append(sources, cmp.Or(r.source, &yamltext.Source{}))
+	for _, o := range outcomes {
+		sources = append(sources, cmp.Or(o.source, &yamltext.Source{}))
 	}
 	yamltext.ShareAliasLimit(sources)
 	parallel.Each(len(claimed), func(i int) {

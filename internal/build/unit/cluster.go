@@ -14,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Cluster is units that are judged together, so that references, CRDs and policies hold across them.
+// Cluster is a set of units that are judged together, so that references, CRDs and policies apply across them.
 type Cluster struct {
 	Units []*Unit
 	// Documents are the units' documents, or what rendering makes of them.

@@ -61,7 +61,7 @@ func (u *Unit) missingContext(f finding.Finding) string {
 	switch {
 	case f.Rule() == finding.Syntax && document != nil && templated.NeedsVariables(document):
 		return "it cannot be read until its variables are filled in"
-	case suggest.IsQuestion(f.Help()): // a near name shows a typo
+	case suggest.IsQuestion(f.Help()): // "did you mean" points to a typo, which no cluster would fix
 		return ""
 	case !f.AppliesAnywhere(), u.Deployer != nil && slices.Contains(contextRules, f.Rule()):
 		return f.Message()

@@ -21,8 +21,8 @@ func (t Texts) HasWord(word string) bool {
 }
 
 // Contains reports whether any of the texts contains the substring.
-func (t Texts) Contains(part string) bool {
-	return slices.ContainsFunc(t, func(text []byte) bool { return bytes.Contains(text, []byte(part)) })
+func (t Texts) Contains(substring string) bool {
+	return slices.ContainsFunc(t, func(text []byte) bool { return bytes.Contains(text, []byte(substring)) })
 }
 
 // restOfKey matches what follows the group in a label such as argoproj.io/instance, and not in argoproj.io/v1alpha1.

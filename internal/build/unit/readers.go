@@ -13,7 +13,7 @@ import (
 
 // ReadersOf lists the units that are built from a file, and the units whose deployer is written in that file, whole or
 // in part. It leaves out their descendants, so a file that a root merely lists does not belong to the whole cluster.
-func ReadersOf(units []*Unit, from files.Files, real string) (reading []*Unit) {
+func ReadersOf(units []*Unit, from files.Files, real string) (readers []*Unit) {
 	isReader := map[*Unit]bool{}
 	for i, reads := range parallel.Map(units, func(u *Unit) bool { return u.IsBuiltFrom(real) }) {
 		isReader[units[i]] = reads
@@ -28,10 +28,10 @@ func ReadersOf(units []*Unit, from files.Files, real string) (reading []*Unit) {
 	for _, u := range units {
 		if reads(u) {
 			isReader[u] = true
-			reading = append(reading, u)
+			readers = append(readers, u)
 		}
 	}
-	return reading
+	return readers
 }
 
 // IsBuiltFrom reports whether the file at a real path goes into the build, even if the build fails. It may be slow.

@@ -7,7 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-func TestAGuardedPanicIsAFindingThatQuotesNoValue(t *testing.T) {
+func TestARecoveredPanicIsAFindingThatQuotesNoValue(t *testing.T) {
 	var none []Built
 	for ending, build := range map[string]func() (Built, error){
 		"with length 0":   func() (Built, error) { return none[0], nil },

@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Unit is objects that are applied together, such as the plain files of a run or a kustomization's build.
+// Unit is a set of objects that are applied together, such as the plain files of a run or a kustomization's build.
 type Unit struct {
 	Built
 	Placement

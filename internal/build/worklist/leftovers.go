@@ -10,10 +10,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// setAsideUnlisted moves the files that their kustomization does not list out of the plain files,
+// separateUnlisted moves the files that their kustomization does not list out of the plain files,
 // and into a unit that warns of each.
-func setAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
-	aside, moved := kustomize.Unlisted(input, units)
+func separateUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
+	unlisted, moved := kustomize.Unlisted(input, units)
 	isMoved := func(source *yamltext.Source) bool { return moved[source] }
 	units = slices.DeleteFunc(units, func(u *unit.Unit) bool {
 		if !slices.ContainsFunc(u.Sources, isMoved) {
@@ -22,11 +22,11 @@ func setAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
 		u.Drop(isMoved)
 		return len(u.Sources)+len(u.Findings) == 0
 	})
-	if len(aside.Sources)+len(aside.Findings) == 0 {
+	if len(unlisted.Sources)+len(unlisted.Findings) == 0 {
 		return units
 	}
 	placement := unit.Placement{Name: "unlisted files", Undeployed: true}
-	return append(units, &unit.Unit{Built: aside, Placement: placement})
+	return append(units, &unit.Unit{Built: unlisted, Placement: placement})
 }
 
 // MarkLostFiles finds the plain files of a previous state that are now skipped, although they may still have objects.

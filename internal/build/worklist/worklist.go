@@ -52,16 +52,16 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	units = setAsideUnlisted(input, units)
+	units = separateUnlisted(input, units)
 	isSynced := func(kind, namespace, name string) bool {
 		_, exists := bootstrap.Find(input, kind, namespace, name)
 		return exists
 	}
-	isSetUp := func(kind, name string) bool { return bootstrap.IsBootstrapped(input, kind, name) }
+	isBootstrapped := func(kind, name string) bool { return bootstrap.IsBootstrapped(input, kind, name) }
 	for _, u := range units {
 		u.Findings = u.FinalFindings(u.Findings)
 		u.IsSynced = isSynced
-		u.IsBootstrapped = isSetUp
+		u.IsBootstrapped = isBootstrapped
 	}
 	return inOrderOf(input, units), nil
 }

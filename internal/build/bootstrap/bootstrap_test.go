@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestWhatSetupFilesMake(t *testing.T) {
+func TestWhatBootstrapFilesCreate(t *testing.T) {
 	const (
 		helmfile  = "repositories:\n- name: vendor\nreleases:\n- name: tls\n  chart: jetstack/cert-manager\n"
 		script    = "# helm install old\nhelm upgrade \\\n  --install mesh-base -n mesh\nkubectl wait secret/late\n"
@@ -39,12 +39,12 @@ func TestWhatSetupFilesMake(t *testing.T) {
 		creates := func(s step) bool { return s.creates(c.kind, c.name) }
 		got := stepPattern(c.path) != nil && slices.ContainsFunc(stepsIn(c.path, []byte(c.text)), creates)
 		if got != c.want {
-			t.Errorf("%s makes %s %s: %t, want %t", c.path, c.kind, c.name, got, c.want)
+			t.Errorf("%s creates %s %s: %t, want %t", c.path, c.kind, c.name, got, c.want)
 		}
 	}
 }
 
-// FuzzStepsIn checks that each word of a step is taken from the file, in any type of setup file.
+// FuzzStepsIn checks that each word of a step is taken from the file, in any type of bootstrap file.
 func FuzzStepsIn(f *testing.F) {
 	f.Add("helm upgrade --install cilium \\\n  -n kube-system\nkubectl create ns shop\n")
 	f.Add("releases:\n- name: a\nresource \"helm_release\" \"b\" {\n}\nkind: Secret\nmetadata:\n  name: c\n")

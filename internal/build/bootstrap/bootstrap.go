@@ -1,3 +1,8 @@
+// Package bootstrap finds what is created in a cluster before any controller runs, and so is in no unit.
+// It searches the whole checkout, since Flux is seldom installed from the folder that it deploys.
+//
+// Find and Paths know the syncs of FluxInstances, even if those are only values of the flux-instance chart or
+// Terraform code. IsBootstrapped knows the objects and releases that helmfiles, scripts and the like create.
 package bootstrap
 
 import (
@@ -10,9 +15,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 )
 
-// setupFiles describe the files that bootstrap a cluster before any controller runs.
+// bootstrapFiles describe the types of file that bootstrap a cluster.
 // path matches such a file, and step matches each part of it that installs or creates something.
-var setupFiles = []struct{ path, step func() *regexp.Regexp }{
+var bootstrapFiles = []struct{ path, step func() *regexp.Regexp }{
 	{
 		lazy.Regexp(`(?i)helmfile[^/]*(/[^/]+)?\.(ya?ml|gotmpl)$`),
 		lazy.Regexp(`(?ms)^releases:.*`),
@@ -34,8 +39,8 @@ var setupFiles = []struct{ path, step func() *regexp.Regexp }{
 // IsBootstrapped reports whether a helmfile, a script, Terraform or a template in the checkout creates an object.
 // The kind HelmRelease means any Helm release, and the name may be the release's or its chart's.
 func IsBootstrapped(input *load.Input, kind, name string) bool {
-	type setup struct{}
-	steps, _ := load.Once(input, setup{}, func() (steps []step, _ error) {
+	type key struct{}
+	steps, _ := load.Once(input, key{}, func() (steps []step, _ error) {
 		isWanted := func(path, _ string) bool { return stepPattern(path) != nil }
 		for path, text := range smallFiles(input, isWanted) {
 			steps = append(steps, stepsIn(path, text)...)
@@ -45,9 +50,9 @@ func IsBootstrapped(input *load.Input, kind, name string) bool {
 	return slices.ContainsFunc(steps, func(s step) bool { return s.creates(kind, name) })
 }
 
-// stepPattern returns the pattern for the steps in a file, or nil if its path is not that of a setup file.
+// stepPattern returns the pattern for the steps in a file, or nil if its path is not that of a bootstrap file.
 func stepPattern(path string) func() *regexp.Regexp {
-	for _, file := range setupFiles {
+	for _, file := range bootstrapFiles {
 		if file.path().MatchString(filepath.ToSlash(path)) {
 			return file.step
 		}
@@ -67,7 +72,7 @@ func stepsIn(path string, text []byte) (steps []step) {
 	return steps
 }
 
-// kindWords has the words that setup files use for a kind, other than its name.
+// kindWords has the words that bootstrap files use for a kind, other than its name.
 var kindWords = map[string][]string{
 	"HelmRelease":    {"helm", "helm_release", "releases"},
 	"Namespace":      {"ns", "--namespace", "-n", "kubernetes_namespace", "kubernetes_namespace_v1"},
