@@ -68,8 +68,8 @@ func TestQuestionsWhileEditsStreamIn(t *testing.T) {
 	if after := diagnostics(); !reflect.DeepEqual(before, after) {
 		t.Errorf("before:\n%+v\nafter:\n%+v", before, after)
 	}
-	if count := len(slices.Concat(before...)); count < 6 || strings.Contains(strings.Join(e.told, ""), "internal") {
-		t.Errorf("there are %d diagnostics; told %q", count, e.told)
+	if count := len(slices.Concat(before...)); count < 6 || strings.Contains(strings.Join(e.messages, ""), "internal") {
+		t.Errorf("there are %d diagnostics; messages: %q", count, e.messages)
 	}
 }
 

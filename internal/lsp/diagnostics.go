@@ -83,10 +83,10 @@ func messageOf(f finding.Settled) string {
 
 func linksOf(f finding.Settled, l *locator) (links []protocol.DiagnosticRelatedInformation) {
 	if first := f.Display.First; first != nil {
-		links = append(
-			links,
-			protocol.DiagnosticRelatedInformation{Location: l.locate(*first), Message: "the first is here"},
-		)
+		links = append(links, protocol.DiagnosticRelatedInformation{
+			Location: l.locate(*first),
+			Message:  "the first is here",
+		})
 	}
 	for _, note := range f.Display.Way {
 		links = append(links, protocol.DiagnosticRelatedInformation{

@@ -166,8 +166,8 @@ func TestTheConfigurationIsFollowed(t *testing.T) {
 
 	e.save(".slipway.yaml", "# ours\nlint: {exclud: [a.yaml]}\n")
 	e.expect(".slipway.yaml", "2 <nil>")
-	if len(e.told) != 1 || !strings.Contains(e.told[0], "exclud") {
-		t.Errorf("told %q", e.told)
+	if len(e.messages) != 1 || !strings.Contains(e.messages[0], "exclud") {
+		t.Errorf("the messages are %q", e.messages)
 	}
 
 	e.edit(".slipway.yaml", "lint: {rules: {schema/unknown-field: warning}}\n")
@@ -184,7 +184,7 @@ func TestAFailureIsShownOnceWhileItIsTyped(t *testing.T) {
 		e.expect("old.yaml")
 	}
 	e.expect(".slipway.yaml", "1 <nil>")
-	if len(e.told) != 1 {
-		t.Errorf("told %q", e.told)
+	if len(e.messages) != 1 {
+		t.Errorf("the messages are %q", e.messages)
 	}
 }

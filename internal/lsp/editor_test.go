@@ -38,9 +38,9 @@ type editor struct {
 
 	inbox    chan jsonrpc2.Request
 	versions map[string]int32
-	// shown and told are what has been taken from the inbox so far.
-	shown map[uri.URI]protocol.PublishDiagnosticsParams
-	told  []string
+	// shown and messages are the diagnostics and the messages taken from the inbox so far.
+	shown    map[uri.URI]protocol.PublishDiagnosticsParams
+	messages []string
 }
 
 func plainProject(folder string, paths []string) *fn.Project {
@@ -163,7 +163,7 @@ func (e *editor) until(holds func() bool) {
 		case request := <-e.inbox:
 			e.take(request)
 		case <-deadline:
-			e.t.Fatalf("gave up waiting; shown: %+v; told: %q", e.shown, e.told)
+			e.t.Fatalf("gave up waiting; shown: %+v; messages: %q", e.shown, e.messages)
 		}
 	}
 }
@@ -178,7 +178,7 @@ func (e *editor) take(request jsonrpc2.Request) {
 	case protocol.MethodWindowShowMessage:
 		var params protocol.ShowMessageParams
 		e.must(protocol.Unmarshal(request.Params(), &params))
-		e.told = append(e.told, params.Message)
+		e.messages = append(e.messages, params.Message)
 	}
 }
 

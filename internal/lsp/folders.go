@@ -119,8 +119,11 @@ func (s *server) folderOf(path string) (found *folder) {
 // isShown reports whether to publish the diagnostics of a folder's finished run. A lone file's diagnostics
 // would be noise if the file is also linted as part of a workspace folder, or is not a manifest.
 func (s *server) isShown(f *folder) bool {
-	if f.finished == nil || !f.isLone {
-		return f.finished != nil
+	switch {
+	case f.finished == nil:
+		return false
+	case f.isLone:
+		return s.folderOf(f.path) == f && f.finished.standsAlone
 	}
-	return s.folderOf(f.path) == f && f.finished.standsAlone
+	return true
 }

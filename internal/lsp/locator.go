@@ -31,16 +31,16 @@ func newLocator(folder string, analysis *fn.Analysis, open documents) *locator {
 	// If a file is open under several names, the project uses the text of the last in sorted order.
 	byPath := func(a, b uri.URI) int { return strings.Compare(open[a].path, open[b].path) }
 	for _, name := range slices.SortedFunc(maps.Keys(open), byPath) {
-		byRealPath[analysis.RealPath(open[name].path)] = editorFile{name, open[name].text}
+		byRealPath[analysis.RealPath(open[name].path)] = editorFile{uri: name, text: open[name].text}
 	}
-	return &locator{folder, analysis, byRealPath}
+	return &locator{folder: folder, analysis: analysis, byRealPath: byRealPath}
 }
 
 func (l *locator) locate(at finding.FileRange) protocol.Location {
 	real := l.analysis.RealPath(at.File)
 	file, isKnown := l.byRealPath[real]
 	if !isKnown {
-		file = editorFile{uri.File(l.pathOf(at.File, real)), newText(l.analysis.Text(at.File))}
+		file = editorFile{uri: uri.File(l.pathOf(at.File, real)), text: newText(l.analysis.Text(at.File))}
 		l.byRealPath[real] = file
 	}
 	return protocol.Location{URI: file.uri, Range: file.text.rangeOf(at.Range)}

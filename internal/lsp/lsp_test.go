@@ -149,9 +149,9 @@ func TestAPanicInARunEndsNothing(t *testing.T) {
 			panic("hunter2")
 		}
 	})).initialize(".")
-	e.until(func() bool { return len(e.told) > 0 })
-	if told := e.told[0]; !strings.Contains(told, "internal error") || strings.Contains(told, "hunter2") {
-		t.Errorf("told %q", told)
+	e.until(func() bool { return len(e.messages) > 0 })
+	if got := e.messages[0]; !strings.Contains(got, "internal error") || strings.Contains(got, "hunter2") {
+		t.Errorf("the messages are %q", got)
 	}
 	isMended.Store(true)
 	e.edit("a.yaml", pod+"    colour: red\n")

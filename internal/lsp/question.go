@@ -82,7 +82,7 @@ func (s *server) tryToAsk(
 	if open == nil {
 		open = &document{path: path, text: newText(f.analyzed.analysis.Text(path))}
 	}
-	return &question{open, f.analyzed, f}, nil
+	return &question{document: open, run: f.analyzed, folder: f}, nil
 }
 
 func (q *question) cursorAt(at protocol.Position) assist.Cursor {

@@ -119,9 +119,9 @@ func TestShowReportsWhatItLacks(t *testing.T) {
 	e.edit("kustomization.yaml", "resources: [missing.yaml]\n")
 	_, err := e.ExecuteCommand(t.Context(), &protocol.ExecuteCommandParams{Command: showCommand})
 	e.must(err)
-	e.until(func() bool { return len(e.told) > 0 })
+	e.until(func() bool { return len(e.messages) > 0 })
 	const want = "slipway: not all can be shown\n" + `kustomization.yaml:1: "missing.yaml" does not exist`
-	if e.told[0] != want {
-		t.Errorf("told %q", e.told)
+	if e.messages[0] != want {
+		t.Errorf("the messages are %q", e.messages)
 	}
 }

@@ -270,7 +270,7 @@ func TestInterruptedPullLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestAbsentProgramIsNamed(t *testing.T) {
+func TestMissingProgramIsNamed(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	job := jobFor(t, cache.Chart("http://127.0.0.1", "web", ""), cache.Git("file:///absent", ""))
 	result, err := Run(t.Context(), job)

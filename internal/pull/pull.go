@@ -165,8 +165,8 @@ func (r *run) isDamaged(item cache.Item) bool {
 	if _, err := os.Lstat(r.Cache.PathOf(item)); err != nil {
 		return false
 	}
-	_, whole := r.Cache.Lookup(files.Disk(nil), item)
-	return !whole
+	_, isValid := r.Cache.Lookup(files.Disk(nil), item)
+	return !isValid
 }
 
 // fetch stores an item or else its fallback file, and returns whichever it stored.

@@ -75,7 +75,7 @@ func (a *application) build() (unit.Built, error) {
 	}
 	if a.unknown != nil {
 		n := cmp.Or(blockingUnknown(a.specs...), a.unknown)
-		f := dependsOnCluster(a.NodeBuilder, a.LocationOf(n), n.Value, a.owner().Name())
+		f := dependsOnCluster(a.Object, a.LocationOf(n), n.Value, a.owner().Name())
 		whole.Findings = append(whole.Findings, f)
 	}
 	return a.withSyncCheck(withoutUnappliedHooks(unit.Merge(append(parts, whole)...))), nil
@@ -178,7 +178,7 @@ func (a *application) checkNamespace() []finding.Finding {
 		return nil
 	}
 	f := a.Invalid(given, "the destination %q is not the name of a namespace", name)
-	return []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}
+	return []finding.Finding{f.WithHelp(gitops.HelpNamespaceName)}
 }
 
 // overrides returns a test for the objects that a later source defines again. Argo CD applies only the last, which is

@@ -14,6 +14,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -150,9 +151,6 @@ func (s *set) parametersOfStub(c stubCluster) *yaml.Node {
 	return yamlnode.Put(parameters, "metadata", metadata)
 }
 
-// maxReleaseName is Helm's limit. A release is named after its Application, unless it has a name of its own.
-const maxReleaseName = 53
-
 // nameVariable matches the variable for the Application's name in Argo CD's build environment.
 var nameVariable = lazy.Regexp(`\$ARGOCD_APP_NAME\b|\$\{ARGOCD_APP_NAME\}`)
 
@@ -162,7 +160,8 @@ func (s *set) withAliases(application *yaml.Node) *yaml.Node {
 	alias := func(parts []string) string { return parts[1] }
 	original := yamlnode.Get(application, "metadata")
 	metadata := s.replaceIn(original, unknownPattern(), alias)
-	if len(yamlnode.TextAt(metadata, "name")) > maxReleaseName { // the cluster's real name may be shorter
+	// The name is also that of a Helm release, and the cluster's real name may be shorter than its alias.
+	if len(yamlnode.TextAt(metadata, "name")) > gitops.MaxReleaseName {
 		metadata = s.replaceIn(original, unknownPattern(), func([]string) string { return "x" })
 	}
 	destination := yamlnode.NewMapping()

@@ -7,11 +7,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // otherKeys is a key in a stub cluster's metadata. Its presence says that the cluster may have any label or annotation.
@@ -88,7 +86,7 @@ func blockingUnknown(sources ...*yaml.Node) *yaml.Node {
 		}
 		// The parameter may expand to whole lines of YAML.
 		if values := firstUnknown(yamlnode.Get(source, "helm", "values")); values != nil {
-			tree := gitops.FirstTree(yamltext.NewText("", []byte(values.Value)))
+			tree := gitops.FirstTreeIn(values.Value)
 			if tree != nil && !yamlnode.IsMapping(tree.Root) {
 				return values
 			}
@@ -103,7 +101,7 @@ func isDueToUnknown(f finding.Finding) bool {
 }
 
 // dependsOnCluster makes the single finding for everything that the unknown parameter in a text leaves unchecked.
-func dependsOnCluster(o fill.NodeBuilder, location finding.Location, text, setName string) finding.Finding {
+func dependsOnCluster(o gitops.Object, location finding.Location, text, setName string) finding.Finding {
 	const message = "this depends on each cluster's %s, which is not at hand, " +
 		"so what the Application deploys was not checked in full"
 	location.ProxyFor = "" // all stub clusters share the finding

@@ -139,7 +139,7 @@ func rulesIn(source *yamltext.Source, isInText bool) (rules []*yaml.Node) {
 func parsed(n *yaml.Node) *yaml.Node {
 	if text := yamlnode.Text(n); text != "" {
 		n = nil
-		tree := gitops.FirstTree(yamltext.NewText("", []byte(text)))
+		tree := gitops.FirstTreeIn(text)
 		if tree != nil && tree.Root != nil && tree.Root.Kind != yaml.ScalarNode {
 			n = tree.Root
 		}

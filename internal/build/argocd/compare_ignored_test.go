@@ -44,7 +44,7 @@ func TestRulesOfArgoCDsSettings(t *testing.T) {
 	}
 }
 
-// FuzzStartOfJQ writes a path in each of jq's forms, and wants to read it back whatever follows.
+// FuzzStartOfJQ writes a path in each of jq's forms, and checks that it is read back, whatever follows.
 func FuzzStartOfJQ(f *testing.F) {
 	f.Add("ca/bundle", uint8(3), "select(.a)")
 	f.Add("a.b[0]", uint8(0), "")

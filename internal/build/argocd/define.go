@@ -13,7 +13,8 @@ import (
 
 // This file answers an editor's "go to definition" for paths.
 
-// fileFields lists the fields of the set's template that name files. They serve if the set generates no Application.
+// fileFields lists the fields of the set's template that name files.
+// They are needed if the set generates no Application.
 func (s *set) fileFields() []unit.FileField {
 	template := &application{
 		NodeBuilder: fill.NewNodeBuilder(s.cluster, s.Object),
@@ -23,11 +24,11 @@ func (s *set) fileFields() []unit.FileField {
 	return template.fileFields()
 }
 
-func (a *application) fileFields() (paths []unit.FileField) {
+func (a *application) fileFields() (fields []unit.FileField) {
 	for _, spec := range a.specs {
 		add := func(targetsOf func(*source, *yaml.Node) []string, keys ...string) {
 			inSource := func(n *yaml.Node) []string { return targetsOf(a.openSource(spec), n) }
-			yamlnode.Select(spec, keys, func(n *yaml.Node) { paths = append(paths, a.FileFields(inSource, n)...) })
+			yamlnode.Select(spec, keys, func(n *yaml.Node) { fields = append(fields, a.FileFields(inSource, n)...) })
 		}
 		add((*source).ownFolder, "path")
 		add((*source).ownFolder, "chart")
@@ -35,7 +36,7 @@ func (a *application) fileFields() (paths []unit.FileField) {
 		add((*source).namedFiles, "helm", "valueFiles", "*")
 		add((*source).namedFiles, "helm", "fileParameters", "*", "path")
 	}
-	return paths
+	return fields
 }
 
 // openSource returns a source whose folder has been looked up. The folder is "" if it is not available.

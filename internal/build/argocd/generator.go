@@ -19,7 +19,7 @@ func typesOf(generator *yaml.Node) (types []string) {
 	return types
 }
 
-// generate runs a generator, and returns one mapping of parameters for each Application.
+// generate runs a generator, and returns its parameter sets: one mapping of parameters for each Application.
 func (s *set) generate(generator *yaml.Node, in scope) (sets []*yaml.Node, err error) {
 	types := typesOf(generator)
 	switch {

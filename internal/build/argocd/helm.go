@@ -23,14 +23,14 @@ func hasChart(from files.Files, folder string) bool {
 
 // isChart reports whether one of the sources renders a chart.
 func (a *application) isChart(spec *yaml.Node) bool {
-	path := yamlnode.TextAt(spec, "path")
-	if path == "" {
-		return yamlnode.TextAt(spec, "chart") != ""
-	}
-	tree := treeOf(a.cluster, spec)
 	if yamlnode.TextAt(spec, "chart") != "" {
 		return true
 	}
+	path := yamlnode.TextAt(spec, "path")
+	if path == "" {
+		return false
+	}
+	tree := treeOf(a.cluster, spec)
 	return tree.IsAvailable() && tree.Path(path) != "" && hasChart(a.cluster.Input.Files, tree.Path(path))
 }
 
@@ -47,8 +47,7 @@ func (s *source) pulledChart() (unit.Built, error) {
 	at := cmp.Or(s.get("chart"), s.get("repoURL"))
 	switch {
 	case s.HasPlaceholder(s.text("repoURL") + s.text("chart") + version):
-		const message = "the chart's address or version is filled in later, so it was not rendered"
-		return unit.Built{}, s.Unchecked(at, message)
+		return unit.Built{}, s.ChartNotKnown(at)
 	case version == "":
 		return unit.Built{}, s.missingField(cmp.Or(s.get("targetRevision"), at), "the chart has no targetRevision")
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // values returns the layers of values in Argo CD's order: valueFiles, values, parameters and fileParameters.
@@ -47,7 +46,7 @@ func (s *source) ownValues() ([]helm.Layer, error) {
 	values := s.get("helm", "valuesObject")
 	text := s.get("helm", "values")
 	if yamlnode.IsNull(values) {
-		tree := gitops.FirstTree(yamltext.NewText("", []byte(yamlnode.Text(text))))
+		tree := gitops.FirstTreeIn(yamlnode.Text(text))
 		switch {
 		case tree == nil:
 			return nil, nil

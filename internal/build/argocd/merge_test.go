@@ -13,7 +13,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // applicationType has one field of each sort that Argo CD's type has.
@@ -42,7 +41,7 @@ func TestPatcherAgreesWithStrategicMergePatch(t *testing.T) {
 		"{helm: {valuesObject: {$patch: replace, b: {d: null}}}}",
 		"{helm: {$patch: delete}}",
 	}, parts...)
-	parse := func(text string) *yaml.Node { return gitops.FirstTree(yamltext.NewText("", []byte(text))).Root }
+	parse := func(text string) *yaml.Node { return gitops.FirstTreeIn(text).Root }
 	decode := func(text []byte) (value any) {
 		if err := json.Unmarshal(text, &value); err != nil {
 			t.Fatal(err)

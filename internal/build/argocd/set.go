@@ -47,7 +47,7 @@ type search struct {
 // generated is an Application, with the generator that it comes from.
 type generated struct {
 	application, generator *yaml.Node
-	// alias is that of the stub cluster which it was generated for, or "".
+	// alias names the stub cluster that it was generated for. It is "" if there is none.
 	alias string
 }
 
@@ -67,7 +67,7 @@ func newSet(cluster *gitops.Cluster, o gitops.Object, secrets []clusterSecret) *
 // followSet generates the Applications right away, since only they tell which folders the set names.
 // The result is cached until the cluster Secrets change.
 func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
-	type setIn struct {
+	type cacheKey struct {
 		cluster *gitops.Cluster
 		node    *yaml.Node
 	}
@@ -75,7 +75,7 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
 		set  *set
 		spec gitops.UnitSpec
 	}
-	latest, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (*result, error) { return &result{}, nil })
+	latest, _ := load.Once(cluster.Input, cacheKey{cluster, o.Node}, func() (*result, error) { return &result{}, nil })
 	var secrets []clusterSecret
 	if hasClusters(o.Spec("generators")) {
 		secrets = clusterSecrets(cluster, o)
@@ -136,7 +136,7 @@ func (s *set) report(err error) error {
 		return err
 	}
 	if isDueToUnknown(why) && !s.IsOverLimit() {
-		why = dependsOnCluster(s.NodeBuilder, why.Location(), why.Message()+why.Location().ProxyFor, s.Name())
+		why = dependsOnCluster(s.Object, why.Location(), why.Message()+why.Location().ProxyFor, s.Name())
 	}
 	s.reportGap(why)
 	return nil

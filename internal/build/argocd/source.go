@@ -26,7 +26,7 @@ type source struct {
 	// top is the real path of the repository's or the chart's top folder. No file outside it is read.
 	top string
 
-	// extra has the reads, the wants and the findings that are added to the build even if that fails.
+	// extra has the reads, remote items and findings that are added to the build, even if the build fails.
 	extra unit.Built
 	// refFiles are the files that the build takes from other sources, as $REF/PATH.
 	refFiles []namedFile

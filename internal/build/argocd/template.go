@@ -76,7 +76,7 @@ func (s *set) patched(application, patch *yaml.Node, binding *fill.Binding) (*ya
 	case err != nil || changes == nil:
 		return application, err
 	case hasUnknown(changes.Value):
-		why := dependsOnCluster(s.NodeBuilder, s.LocationOf(patch), changes.Value, s.Name())
+		why := dependsOnCluster(s.Object, s.LocationOf(patch), changes.Value, s.Name())
 		if strings.Contains(patch.Value, "source") || strings.Contains(patch.Value, "destination") {
 			s.recordMayRead(deployer.ArgoSources(yamlnode.Get(application, "spec")))
 			return nil, why

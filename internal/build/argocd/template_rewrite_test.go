@@ -46,7 +46,7 @@ func TestRewriteActions(t *testing.T) {
 
 // applicationset/generators/cluster.go: getClusterParameters.
 // Labels are a map of strings, in which a missing key gives "".
-func TestAbsentLabelIsEmpty(t *testing.T) {
+func TestMissingLabelIsEmpty(t *testing.T) {
 	labels := map[string]any{"stage": "prod"}
 	parameters := yamlnode.FromValue(map[string]any{"metadata": map[string]any{"labels": labels}})
 	for template, want := range map[string]string{

@@ -14,14 +14,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Binding fills in a set's templates with one mapping of parameters. Without parameters, it changes no tree.
+// Binding fills in a set's templates with one mapping of parameters. Without parameters, FillTree changes nothing.
 type Binding struct {
 	*Set
 	parameters *yaml.Node
-	// dot is the parameters as a Go template gets them, and may change them. It is made on first use.
+	// dot is the parameters as Go values, which a Go template may change. It is made on first use.
 	dot         map[string]any
 	isTentative bool
 }
@@ -82,7 +81,7 @@ func (b *Binding) FillYAML(n *yaml.Node, what string) (*yaml.Node, error) {
 		return nil, err
 	}
 	text := filledText{set: b.Set, template: n, parameters: b.parameters, text: filled.Value}
-	tree := gitops.FirstTree(yamltext.NewText("", []byte(filled.Value)))
+	tree := gitops.FirstTreeIn(filled.Value)
 	switch {
 	case tree == nil:
 		return nil, nil

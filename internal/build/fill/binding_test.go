@@ -35,7 +35,7 @@ func TestReplaceNames(t *testing.T) {
 	}
 }
 
-// FuzzReplaceNames wants a template to stay as it is if no name has a value.
+// FuzzReplaceNames checks that a template stays as it is if no name has a value.
 func FuzzReplaceNames(f *testing.F) {
 	f.Add("x{{ a }}{{{b}}}")
 	f.Add("}} {{")

@@ -44,7 +44,7 @@ func TestBlockAt(t *testing.T) {
 	}
 }
 
-// FuzzBlockAt wants each span to lie within the line whose number it has.
+// FuzzBlockAt checks that each span lies within the line whose number it has.
 func FuzzBlockAt(f *testing.F) {
 	f.Add("  one\n\n   \r\n \ttwo \nb: 1")
 	f.Fuzz(func(t *testing.T, block string) {

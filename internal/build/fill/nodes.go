@@ -20,9 +20,9 @@ type NodeBuilder struct {
 }
 
 // NewNodeBuilder returns a builder whose copy of the object has its own Origins.
-func NewNodeBuilder(cluster *gitops.Cluster, b gitops.Object) NodeBuilder {
-	b.Origins = map[*yaml.Node]gitops.Locator{}
-	return NodeBuilder{Object: b, cluster: cluster}
+func NewNodeBuilder(cluster *gitops.Cluster, o gitops.Object) NodeBuilder {
+	o.Origins = map[*yaml.Node]gitops.Locator{}
+	return NodeBuilder{Object: o, cluster: cluster}
 }
 
 // WithOrigin records how to locate the nodes of a tree that is not part of the object. It returns the tree.

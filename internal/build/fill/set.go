@@ -54,7 +54,7 @@ func NewSet(cluster *gitops.Cluster, o gitops.Object, terms Terms) *Set {
 	return s
 }
 
-// Built makes a build of the generated objects. A field of unknown origin is located at the node template.
+// Built makes a build of the generated objects. A field of unknown origin gets the location of the template.
 func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
 	built := unit.FromDefiner(s.define)
 	built.HasPlaceholders = s.Unit.HasPlaceholders

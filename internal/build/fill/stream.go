@@ -40,9 +40,7 @@ func (s *Set) StreamOf(tree *yaml.Node) Stream {
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
 	_ = encoder.Encode(yamlnode.ToValue(tree)) // plain values always encode
-	parse := sync.OnceValue(func() *yamltext.Tree {
-		return gitops.FirstTree(yamltext.NewText("", []byte(text.String())))
-	})
+	parse := sync.OnceValue(func() *yamltext.Tree { return gitops.FirstTreeIn(text.String()) })
 	locationOf := func(offset int) finding.Location {
 		steps := stepsToLine(parse(), 1+strings.Count(text.String()[:offset], "\n"))
 		return s.Locator(tree)(yamlnode.PathOf(steps).From(tree))

@@ -60,7 +60,7 @@ func (s filledStream) locate(document *manifest.Object, n *yaml.Node) finding.Lo
 	return location
 }
 
-// parameterFor returns the first of the named parameters that is to blame for a value, or nil.
+// parameterFor returns the first of the named parameters that a finding on a value belongs to, or nil.
 func (s filledStream) parameterFor(names templates.Names, n *yaml.Node) (found *yaml.Node) {
 	missing := s.cluster.Repository.FirstMissing(n.Value)
 	yamlnode.Walk(s.parameters, func(key string, value *yaml.Node) bool {

@@ -117,7 +117,7 @@ func (c controller) checkSourceNamespace(cluster *gitops.Cluster, o gitops.Objec
 // installationNote returns a function that adds a note to a location. The format's %s is where Flux is installed.
 func installationNote(format string, installed installation) func(finding.Location) finding.Location {
 	return func(location finding.Location) finding.Location {
-		installation := installed.location()
-		return location.WithNotes(installation.Note(fmt.Sprintf(format, installation)))
+		at := installed.location()
+		return location.WithNotes(at.Note(fmt.Sprintf(format, at)))
 	}
 }

@@ -54,7 +54,7 @@ func (r *releaseBuilder) targetsOf(n *yaml.Node) []string {
 }
 
 // filesIn opens a path of a source, and lets choose pick a file there. It lists that file's paths in a checkout or
-// the cache. The file is passed on as one that a build has read, since buildAt maps those back from a copy or a ref.
+// the cache. It records the file as a read of a build, since buildAt maps reads back from a copy or a ref.
 func filesIn(source sourceFiles, o gitops.Object, path *yaml.Node, choose func(sourcePath) string) []string {
 	built, _ := source.buildAt(o, path, "path", func(at sourcePath) (unit.Built, error) { // only a build can fail
 		if file := load.MainFile(at.input.Files, choose(at)); file != "" {

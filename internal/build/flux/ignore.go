@@ -159,14 +159,26 @@ func readIgnoreFile(input *load.Input, file string) ([]byte, error) {
 	return text, err
 }
 
+func (i *ignorer) hasPatternsBelow(folder string) bool {
+	entries, _ := i.input.Files.List(filepath.Join(i.top, folder)) // what cannot be read has none
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		child := path.Join(folder, entry.Name())
+		if entry.IsDir() {
+			isOwn := entry.Name() != ".git" && !files.IsOtherCheckout(i.input.Files, filepath.Join(i.top, child))
+			return isOwn && i.hasPatternsBelow(child)
+		}
+		return entry.Name() == ignoreFile && len(i.inFolder.Get(folder, i.readPatterns)) > 0
+	})
+}
+
 // unreadIgnoreFiles reports each .sourceignore that cannot be read, in the folders above the files of a build.
 func unreadIgnoreFiles(at sourcePath, built unit.Built) (findings []finding.Finding) {
 	const message = "the file cannot be read, so what it leaves out of the source was not checked"
 	type key string // many builds share their upper folders
 	input := at.input.Unfiltered()
 	seen := map[string]bool{}
+	isNew := func(folder string) bool { return !seen[folder] && files.Contains(at.top, folder) }
 	for _, real := range built.Reads {
-		isNew := func(folder string) bool { return !seen[folder] && files.Contains(at.top, folder) }
 		for folder := filepath.Dir(real); isNew(folder); folder = filepath.Dir(folder) {
 			seen[folder] = true
 			file := filepath.Join(folder, ignoreFile)
@@ -178,16 +190,4 @@ func unreadIgnoreFiles(at sourcePath, built unit.Built) (findings []finding.Find
 		}
 	}
 	return findings
-}
-
-func (i *ignorer) hasPatternsBelow(folder string) bool {
-	entries, _ := i.input.Files.List(filepath.Join(i.top, folder)) // what cannot be read has none
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		child := path.Join(folder, entry.Name())
-		if entry.IsDir() {
-			isOwn := entry.Name() != ".git" && !files.IsOtherCheckout(i.input.Files, filepath.Join(i.top, child))
-			return isOwn && i.hasPatternsBelow(child)
-		}
-		return entry.Name() == ignoreFile && len(i.inFolder.Get(folder, i.readPatterns)) > 0
-	})
 }

@@ -20,7 +20,7 @@ type include struct {
 	entry *yaml.Node
 	// to is where the files are put, relative to the top of the including source.
 	to string
-	// tree is nil if the files are not available. The build of unavailable then says why.
+	// tree is nil if the files are not available. Building unavailable then reports why.
 	tree        *tree
 	unavailable gitops.UnitSpec
 }
@@ -29,7 +29,7 @@ func (t *tree) findIncludes() (includes []*include) {
 	for _, entry := range yamlnode.Items(yamlnode.Get(t.spec(), "include")) {
 		name := yamlnode.Get(entry, "repository", "name")
 		if name == nil {
-			continue // its schema demands one
+			continue // its schema requires one
 		}
 		named := yamlnode.Put(yamlnode.MappingOf("name", name), "kind", yamlnode.NewString("GitRepository"))
 		i := &include{

@@ -42,7 +42,7 @@ func TestWhichInstallationIsStrict(t *testing.T) {
 		instance("version: 2.9.x", optOut("name: helm-controller")):                  true,
 		instance("version: 2.9.x", optOut("labelSelector: a=helm-controller")):       true,
 	} {
-		found := kustomizeController.writtenIn(gitops.FirstTree(yamltext.NewText("", []byte(text))))
+		found := kustomizeController.writtenIn(gitops.FirstTreeIn(text))
 		if len(found) != 1 || found[0].isStrict() != want {
 			t.Errorf("%s: got %+v, want one whose strictness is %t", text, found, want)
 		}

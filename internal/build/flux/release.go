@@ -67,12 +67,15 @@ func (r *releaseBuilder) withReview(build func() (unit.Built, error)) func() (un
 	}
 }
 
-// appliesOnServer follows newInstall in helm-controller. Flux has Helm 4, and with it server-side apply, from 2.8 on.
+// firstHelm4Minor is the minor version of Flux 2 from which helm-controller has Helm 4.
+const firstHelm4Minor = 8
+
+// appliesOnServer follows newInstall in helm-controller. Server-side apply came with Helm 4.
 func (r *releaseBuilder) appliesOnServer() bool {
 	if applies, isSet := yamlnode.ParseBool(yamlnode.Text(r.Spec("install", "serverSideApply"))); isSet {
 		return applies
 	}
-	return !r.fluxPredates(8) && !r.hasGate(helm3Defaults)
+	return !r.fluxPredates(firstHelm4Minor) && !r.hasGate(helm3Defaults)
 }
 
 // chartNode returns the node at which the release says which chart it wants.
@@ -127,7 +130,7 @@ func (r *releaseBuilder) checkNames() []finding.Finding {
 	namespace := r.Spec("targetNamespace")
 	if text := yamlnode.Text(namespace); isKnown(text) && len(validation.IsDNS1123Label(text)) > 0 {
 		f := r.Invalid(namespace, "%q is not the name of a namespace", text)
-		return []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}
+		return []finding.Finding{f.WithHelp(gitops.HelpNamespaceName)}
 	}
 	name := r.Spec("releaseName")
 	if text := yamlnode.Text(name); isKnown(text) && chartutil.ValidateReleaseName(r.releaseName()) != nil {
@@ -142,17 +145,13 @@ func (r *releaseBuilder) checkNames() []finding.Finding {
 	return nil
 }
 
-const (
-	// maxNameLength is Helm's limit on the name of a release.
-	maxNameLength = 53
-	// namePrefixLength is how much Flux keeps of a longer name. A hash fills the rest.
-	namePrefixLength = 40
-)
+// namePrefixLength is how much Flux keeps of a name that is too long for Helm. A hash fills the rest.
+const namePrefixLength = 40
 
 func (r *releaseBuilder) releaseName() string {
 	name := deployer.ReleaseName(r.Node)
-	if len(name) <= maxNameLength {
+	if len(name) <= gitops.MaxReleaseName {
 		return name
 	}
-	return fmt.Sprintf("%s-%x", name[:namePrefixLength], sha256.Sum256([]byte(name)))[:maxNameLength]
+	return fmt.Sprintf("%s-%x", name[:namePrefixLength], sha256.Sum256([]byte(name)))[:gitops.MaxReleaseName]
 }

@@ -11,7 +11,7 @@ import (
 
 // onlyCRDs drops the objects of crds/ that are not CRDs, as applyCRDs in helm-controller does.
 func (r *releaseBuilder) onlyCRDs(crds unit.Built) unit.Built {
-	if !hasDocument(crds, hasOnlyNonCRDs) || r.fluxPredates(8) {
+	if !hasDocument(crds, hasOnlyNonCRDs) || r.fluxPredates(firstHelm4Minor) {
 		return crds
 	}
 	kept := withoutDocuments(crds, hasOnlyNonCRDs)

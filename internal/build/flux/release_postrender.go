@@ -54,7 +54,7 @@ func (r *releaseBuilder) postRender(input *load.Input, rendered unit.Built, hasA
 	return unit.Merge(unit.Built{Findings: rendered.Findings}, r.onlyCRDs(crds), built), err
 }
 
-// onlyFrom29 ends the message of an error that an older Flux does not have. concludeHookErrors later decides on it.
+// onlyFrom29 ends the message of an error that only Flux 2.9 and later have. concludeHookErrors decides on it.
 const onlyFrom29 = "; that holds from Flux 2.9 on, which also passes hooks through kustomize"
 
 func asUnchecked(faults []finding.Finding, reason string) (unchecked []finding.Finding) {

@@ -65,8 +65,7 @@ func (r *releaseBuilder) fromOCIRepository() (unit.Built, error) {
 
 func (r *releaseBuilder) renderPulled(chart remoteChart) (unit.Built, error) {
 	if item := chart.item; r.HasPlaceholder(item.URL + item.Name + item.Version + item.TagFilter + item.MediaType) {
-		const message = "the chart's address or version is filled in later, so it was not rendered"
-		return unit.Failed(r.Unchecked(r.chartNode(), message)), nil
+		return unit.Failed(r.ChartNotKnown(r.chartNode())), nil
 	}
 	folder, cacheUse := r.findInCache(chart)
 	if folder == "" {

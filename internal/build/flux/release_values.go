@@ -250,10 +250,10 @@ func (v *values) addAtTargetPath(entry *yaml.Node, value dataValue) {
 
 // addNode adds a mapping of values, with a placeholder for each encrypted one.
 func (v *values) addNode(root *yaml.Node, isSecret bool, locationOf gitops.Locator) {
-	shown := yamlnode.Copy(root)
-	yamlnode.Delete(shown, "sops")
+	values := yamlnode.Copy(root)
+	yamlnode.Delete(values, "sops")
 	isPartial := false
-	yamlnode.Walk(shown, func(_ string, n *yaml.Node) bool {
+	yamlnode.Walk(values, func(_ string, n *yaml.Node) bool {
 		isPartial = isPartial || v.Unit.IsUnresolved(n.Value)
 		if placeholder.In(n.Value, placeholder.Encrypted) {
 			n.Value = helm.HiddenValue
@@ -270,5 +270,5 @@ func (v *values) addNode(root *yaml.Node, isSecret bool, locationOf gitops.Locat
 		}
 		return locationOf(at)
 	}
-	v.layers = append(v.layers, helm.Layer{Node: shown, Secret: isSecret, Locate: locate})
+	v.layers = append(v.layers, helm.Layer{Node: values, Secret: isSecret, Locate: locate})
 }

@@ -25,7 +25,7 @@ type reference struct {
 	target gitops.Object
 	// inCluster says that the target was found in the owner's cluster, and not elsewhere in the input.
 	inCluster bool
-	// sync is that of a FluxInstance outside the cluster, which may make the source. It is set if isSynced is true.
+	// sync belongs to a FluxInstance outside the cluster, which may make the source. It is set if isSynced is true.
 	sync     bootstrap.Sync
 	isSynced bool
 }
@@ -162,18 +162,18 @@ func (r reference) unavailable() gitops.UnitSpec {
 
 // whyUnavailable says why the source was not followed. It leaves a source that does not exist to the linter.
 func (r reference) whyUnavailable() []finding.Finding {
-	blamed := r.owner
+	subject := r.owner
 	at := r.node
 	switch {
 	case r.owner.HasPlaceholder(r.name + r.namespace):
 		f := r.owner.Unchecked(r.node, "the source's name is filled in later, so it was not followed")
 		return []finding.Finding{f}
 	case r.target.Exists():
-		blamed = r.target
+		subject = r.target
 		at = r.target.Get("metadata", "name")
 	case !r.isSynced && !deployer.IsBootstrap(r.kind, r.namespace, r.name):
 		return nil
 	}
-	f := blamed.Unchecked(at, "what is deployed from %s was not checked, since its files are not at hand", r)
+	f := subject.Unchecked(at, "what is deployed from %s was not checked, since its files are not at hand", r)
 	return []finding.Finding{f.WithHelp("lint the folder that it is made from")}
 }

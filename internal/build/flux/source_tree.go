@@ -34,15 +34,16 @@ func treeOf(cluster *gitops.Cluster, r reference) (*tree, gitops.UnitSpec) {
 		return t, gitops.UnitSpec{}
 	}
 	unavailable := r.unavailable()
-	blamed := r.owner
+	if source.URL == "" {
+		return nil, unavailable
+	}
+	subject := r.owner
 	at := r.node
 	if r.target.Exists() {
-		blamed = r.target
+		subject = r.target
 		at = r.target.Spec("url")
 	}
-	if source.URL != "" {
-		unavailable.Build = func() (unit.Built, error) { return found.UnavailableBuild(blamed, at), nil }
-	}
+	unavailable.Build = func() (unit.Built, error) { return found.UnavailableBuild(subject, at), nil }
 	return nil, unavailable
 }
 

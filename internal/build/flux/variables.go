@@ -130,7 +130,7 @@ func (s *substitution) reportMissing() {
 	for _, entry := range s.missing {
 		name := yamlnode.Get(entry, "name")
 		f := s.owner.Unchecked(name, message, yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
-		s.report(f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
+		s.report(f.WithHelp(gitops.HelpWholeCluster))
 	}
 }
 

@@ -30,7 +30,7 @@ func (s *substitution) settings() (settings []unit.Setting) {
 			}
 			setting.Unused = func([]*unit.Unit) finding.Finding { return s.unused(name, meant, isOwn) }
 		} else if !isOwn {
-			continue // for a shared variable, the method unused searches the files instead
+			continue // other builds may use a shared variable, so s.unused searches the files for it
 		}
 		settings = append(settings, setting)
 	}

@@ -39,7 +39,7 @@ func TestVariableAt(t *testing.T) {
 	}
 }
 
-// FuzzVariableAt wants a variable to be found under the cursor, whatever surrounds it.
+// FuzzVariableAt checks that a variable is found under the cursor, whatever surrounds it.
 func FuzzVariableAt(f *testing.F) {
 	f.Add("a: ${OUTER:=", "}")
 	f.Add("$$ ${", "${NEXT} ${")

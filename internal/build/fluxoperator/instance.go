@@ -16,7 +16,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // instance makes the source and the Kustomization for a FluxInstance's sync.
@@ -31,9 +30,9 @@ var sourceFields = map[string]struct {
 	url string
 	ref []string
 }{
-	"GitRepository": {"url", []string{"ref", "name"}},
-	"OCIRepository": {"url", []string{"ref", "tag"}},
-	"Bucket":        {"endpoint", []string{"bucketName"}},
+	"GitRepository": {url: "url", ref: []string{"ref", "name"}},
+	"OCIRepository": {url: "url", ref: []string{"ref", "tag"}},
+	"Bucket":        {url: "endpoint", ref: []string{"bucketName"}},
 }
 
 func followInstance(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
@@ -94,7 +93,8 @@ func (i instance) object(group, kind string, name, spec *yaml.Node) *yaml.Node {
 	if namespace := i.Namespace(); namespace != "" {
 		yamlnode.Put(metadata, "namespace", yamlnode.NewString(namespace))
 	}
-	object = yamlnode.Put(yamlnode.Put(object, "metadata", metadata), "spec", spec)
+	yamlnode.Put(object, "metadata", metadata)
+	yamlnode.Put(object, "spec", spec)
 	return withCommonMetadata(i.NodeBuilder, i.MadeFrom(i.Spec("sync"), object))
 }
 
@@ -134,6 +134,6 @@ func (i instance) mayTarget(patch *yaml.Node) bool {
 		pattern, err := regexp.Compile("^(?:" + cmp.Or(yamlnode.TextAt(target, "kind"), ".*") + ")$")
 		return err != nil || slices.ContainsFunc(kinds, pattern.MatchString) // kustomize reports a bad pattern
 	}
-	tree := gitops.FirstTree(yamltext.NewText("", []byte(yamlnode.TextAt(patch, "patch"))))
+	tree := gitops.FirstTreeIn(yamlnode.TextAt(patch, "patch"))
 	return tree != nil && slices.Contains(kinds, yamlnode.TextAt(tree.Root, "kind"))
 }

@@ -18,7 +18,7 @@ func TestPathPatterns(t *testing.T) {
 	}
 }
 
-// FuzzPathPatterns wants every pattern to stay below the top folder.
+// FuzzPathPatterns checks that every pattern stays below the top folder.
 func FuzzPathPatterns(f *testing.F) {
 	f.Add("spec:\n  path: '../<< inputs.app >>/${STAGE}' # a\n  path: /a/./b/")
 	f.Fuzz(func(t *testing.T, template string) {

@@ -48,8 +48,6 @@ func providersOf(cluster *gitops.Cluster, set gitops.Object) *providers {
 	return p
 }
 
-const helpWholeCluster = "lint the folder of the whole cluster, if this repository makes it"
-
 func (p *providers) addNamed(name *yaml.Node) {
 	if found := p.cluster.Find(deployer.InputProvider, p.set.Namespace(), name.Value); found.Exists() {
 		p.add(name, found)
@@ -61,7 +59,7 @@ func (p *providers) addNamed(name *yaml.Node) {
 	}
 	const message = "the input provider %q is not at hand, so the objects for its inputs were not checked"
 	f := p.set.Unchecked(name, message, name.Value)
-	p.gaps = append(p.gaps, f.WithHelp(cmp.Or(suggest.DidYouMean(name.Value, names), helpWholeCluster)))
+	p.gaps = append(p.gaps, f.WithHelp(cmp.Or(suggest.DidYouMean(name.Value, names), gitops.HelpWholeCluster)))
 	p.await(name.Value)
 }
 
@@ -83,7 +81,7 @@ func (p *providers) addSelected(written *yaml.Node) {
 	})
 	if len(selected) == 0 {
 		const message = "no input provider at hand matches the selector, so the objects for its inputs were not checked"
-		p.gaps = append(p.gaps, p.set.Unchecked(written, message).WithHelp(helpWholeCluster))
+		p.gaps = append(p.gaps, p.set.Unchecked(written, message).WithHelp(gitops.HelpWholeCluster))
 	}
 	p.add(written, selected...)
 	// A later unit may add a provider that matches. The count then changes this text, which makes the set outdated.

@@ -43,6 +43,7 @@ func (s *set) inSecrets(inputs []*yaml.Node) (values []string) {
 		}
 	}
 	data := strings.Join(values, "\n")
-	given := slices.Compact(slices.Sorted(slices.Values(yamlnode.Texts(yamlnode.NewList(inputs...)))))
+	given := yamlnode.Texts(yamlnode.NewList(inputs...))
+	given = slices.Compact(slices.Sorted(slices.Values(given)))
 	return append(values, slices.DeleteFunc(given, func(text string) bool { return !strings.Contains(data, text) })...)
 }

@@ -60,12 +60,12 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
 // generateSet generates a set's objects right away, since only they tell which folders it names.
 // The result is cached until the set's providers change.
 func generateSet(cluster *gitops.Cluster, o gitops.Object, found *providers) *set {
-	type setIn struct {
+	type cacheKey struct {
 		cluster   *gitops.Cluster
 		node      *yaml.Node
 		providers string
 	}
-	key := setIn{cluster: cluster, node: o.Node}
+	key := cacheKey{cluster: cluster, node: o.Node}
 	for _, provider := range found.static {
 		key.providers += fmt.Sprintf("%p ", provider.Node)
 	}
@@ -196,6 +196,6 @@ func (s *set) built() unit.Built {
 			originals = append(originals, original.Object)
 		}
 	}
-	holders := unit.Built{Secret: unit.SecretValues{ValueObjects: originals}}
-	return unit.Merge(s.extra, s.Built(objects, s.Get("spec")), holders)
+	secrets := unit.Built{Secret: unit.SecretValues{ValueObjects: originals}}
+	return unit.Merge(s.extra, s.Built(objects, s.Get("spec")), secrets)
 }

@@ -15,11 +15,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// PathsOf lists the fields that name files in a deployer that no cluster has followed as it is written. It is for an
-// editor. The deployer's source is looked up in its own unit, and then in the others.
+// This file answers an editor's "go to definition" for any kind of deployer.
+
+// PathsOf lists the fields that name files in a deployer which no cluster has followed in its written form.
+// The deployer's source is looked up in its own unit, and then in the others.
 // A git repository is taken to be this checkout if the URL of either is not known.
 func PathsOf(input *load.Input, controllers []Controller, o Object, others []*unit.Unit) []unit.FileField {
-	i := slices.IndexFunc(controllers, func(f Controller) bool { return f.Kind == o.GroupKind() })
+	i := slices.IndexFunc(controllers, func(c Controller) bool { return c.Kind == o.GroupKind() })
 	if i < 0 || !yamlnode.IsMapping(o.Get("spec")) {
 		return nil
 	}
@@ -41,21 +43,22 @@ func (s *search) hasNoKnownURL() bool {
 	return len(NamesOf(s.input)) == 0 && !s.all.find(kind, "", kinds.BootstrapSource).Exists()
 }
 
-// FileFields makes a FileField of each of some of the object's nodes. It skips the nodes that are nil or empty.
-func (o Object) FileFields(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) (paths []unit.FileField) {
+// FileFields makes a FileField of each of the given nodes of the object. It skips the nodes that are nil or empty.
+func (o Object) FileFields(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) (fields []unit.FileField) {
 	for _, n := range nodes {
 		if yamlnode.Text(n) != "" {
-			paths = append(paths, unit.FileField{
+			fields = append(fields, unit.FileField{
 				Text:     n.Value,
 				Location: func() finding.Location { return o.LocationOf(n) },
 				Targets:  func() []string { return targetsOf(n) },
 			})
 		}
 	}
-	return paths
+	return fields
 }
 
-// IsWrittenAt reports whether some value below a node of the object contains a text, and is in the document of a use.
+// IsWrittenAt reports whether some value below a node of the object contains a text, and is written in the same
+// document as the use of a variable.
 func (c *Cluster) IsWrittenAt(o Object, below *yaml.Node, text string, use unit.VariableUse) (found bool) {
 	yamlnode.Walk(below, func(_ string, n *yaml.Node) bool {
 		if !found && strings.Contains(n.Value, text) {

@@ -60,9 +60,9 @@ func (d *deployer) deployedByNote() func(finding.Location) finding.Location {
 }
 
 // descendsFrom reports whether any of the deployer's ancestors is in a set.
-func (d *deployer) descendsFrom(some map[*deployer]bool) bool {
+func (d *deployer) descendsFrom(ancestors map[*deployer]bool) bool {
 	for above := d.parent; above != nil; above = above.parent {
-		if some[above] {
+		if ancestors[above] {
 			return true
 		}
 	}

@@ -62,16 +62,16 @@ func (o Object) LocationInText(text *yaml.Node, inner unit.Field) (_ finding.Loc
 	return location, location.Span != whole.Span
 }
 
-// Locator returns a function that locates a field of the settings that the object passes to a builder. The function
-// locates the deepest node along the steps whose origin is known, or else the node whole.
-func (o Object) Locator(whole *yaml.Node) func([]yamlnode.Step) finding.Location {
+// Locator returns a function that locates a field of the settings that the object passes to a builder. That function
+// locates the deepest node along the steps whose origin is known. If there is none, it locates the fallback.
+func (o Object) Locator(fallback *yaml.Node) func([]yamlnode.Step) finding.Location {
 	return func(steps []yamlnode.Step) finding.Location {
 		for _, step := range slices.Backward(steps) {
 			if o.Origins[step.Node()] != nil || len(o.Steps(step.Node())) > 0 {
 				return o.LocationOf(step.Node())
 			}
 		}
-		return o.LocationOf(whole)
+		return o.LocationOf(fallback)
 	}
 }
 

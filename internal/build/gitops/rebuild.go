@@ -39,9 +39,9 @@ func (t *traversal) outdated() (round []*deployer) {
 	return round
 }
 
-// rewrittenRoots takes the pending deployers that replace one of the root's. That one was followed as it is written,
-// but the cluster turns out to deploy it with other settings. As a result, folders that deploy each other give
-// the same units, whichever of them is taken for the root.
+// rewrittenRoots takes the pending deployers that replace a deployer of the root. The root's deployer was followed as
+// it is written, but the cluster turns out to deploy it with other settings. Replacing it makes folders that deploy
+// each other give the same units, whichever of them is taken for the root.
 func (t *traversal) rewrittenRoots() []*deployer {
 	return t.take(func(d *deployer) bool {
 		sameName := t.followed[d.name()]

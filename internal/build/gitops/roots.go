@@ -192,7 +192,7 @@ func (s *search) indexPlainFiles(u *unit.Unit) {
 	}
 }
 
-// likelyRootsFirst sorts the candidates, so that one which another reaches is seldom traversed in vain.
+// likelyRootsFirst sorts the candidates, so that a candidate which another reaches is seldom traversed in vain.
 // It drops each chart that names no folder of this repository, since its Applications and releases are only examples.
 // An environment of a chart stays, since its values are real.
 func (s *search) likelyRootsFirst(candidates []*unit.Unit) []*unit.Unit {

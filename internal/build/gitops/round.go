@@ -75,7 +75,7 @@ func (r retry) nowOrLater(d *deployer) (_ *unit.Unit, err error) {
 
 // finishIfDeploying finishes a postponed unit that may have deployers, since the run must know all its units.
 func finishIfDeploying(u *unit.Unit, controllers []Controller) (*unit.Unit, error) {
-	if u.IsPostponed() && slices.ContainsFunc(controllers, func(f Controller) bool { return u.MayHave(f.Kind) }) {
+	if u.IsPostponed() && slices.ContainsFunc(controllers, func(c Controller) bool { return u.MayHave(c.Kind) }) {
 		return u.Finished()
 	}
 	return u, nil

@@ -12,6 +12,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
+// MaxReleaseName is Helm's limit on the length of a release's name.
+const MaxReleaseName = 53
+
 // FirstTree parses the first document of a source that is not empty. It returns nil if there is none.
 // If the document cannot be parsed, the tree has no root, and its flaws say why.
 func FirstTree(source *yamltext.Source) *yamltext.Tree {
@@ -22,6 +25,9 @@ func FirstTree(source *yamltext.Source) *yamltext.Tree {
 	}
 	return nil
 }
+
+// FirstTreeIn is like FirstTree, for the YAML that is embedded in a string, such as a patch.
+func FirstTreeIn(text string) *yamltext.Tree { return FirstTree(yamltext.NewText("", []byte(text))) }
 
 // Components returns the components that a deployer's kustomize options list.
 // With ignoreMissingComponents, it leaves out the ones that do not exist in the folder.

@@ -82,7 +82,8 @@ func resemblance(clusters map[*traversal]bool) func(*traversal) bool {
 	names := map[string]bool{}
 	for t := range clusters {
 		home := t.clusterFolder()
-		parents[filepath.Dir(home)] = filepath.Dir(home) != t.Input.Root() // top-level siblings need not be alike
+		// The folders at the top of the input are of all sorts, so being a sibling there means nothing.
+		parents[filepath.Dir(home)] = filepath.Dir(home) != t.Input.Root()
 		for _, d := range t.done {
 			isInHome := d.parent == nil || d.parent.Unit == t.root && t.deploysRoot(d.parent)
 			names[d.String()] = names[d.String()] || isInHome && d.Name() != kinds.BootstrapSource

@@ -14,7 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// UnavailableBuild is the failed build of anything from a tree that is not available. The node at has the source's URL.
+// UnavailableBuild returns the failed build of anything from a tree that is not available.
+// Its finding is on the node at, which has the source's URL.
 func (t *Tree) UnavailableBuild(o Object, at *yaml.Node) unit.Built {
 	address, query, _ := strings.Cut(t.item.URL, "?")
 	url := cache.WithoutCredentials(address)

@@ -14,7 +14,7 @@ import (
 )
 
 // Relocate must be the last step of every build from a tree. The user cannot change a pulled file or a file at another
-// ref, so each location in such a file moves to the node at, which brings the tree in.
+// ref, so each location in such a file moves to at, the object's node that refers to the tree.
 // A location in the user's own variable, patch or value stays as it is.
 func (t *Tree) Relocate(built unit.Built, o Object, at *yaml.Node) unit.Built {
 	if t.isWorkTree() || !t.IsAvailable() {
@@ -41,7 +41,7 @@ func (t *Tree) Relocate(built unit.Built, o Object, at *yaml.Node) unit.Built {
 // relocation moves the locations of one build out of a tree that the user cannot change.
 type relocation struct {
 	*Tree
-	// entry returns the location of the node that brings the tree in.
+	// entry returns the location of the node that refers to the tree.
 	entry func() finding.Location
 	// fromTop makes the paths in a text relative to the tree's top folder, which differs between machines.
 	fromTop *strings.Replacer
