@@ -16,8 +16,8 @@ import (
 
 var objectPath = lazy.Regexp(`\bobject((?:\.\??\w+)+)`)
 
-// describeDecision returns the node and the message for decision i of a ValidatingAdmissionPolicy's count decisions.
-// If secret is true, it returns only a fixed message, since a computed one could reveal a Secret's values.
+// describeDecision returns the node and the message for a ValidatingAdmissionPolicy's decision, which is number i of
+// count. If secret is true, the message is a fixed one, since a computed one could reveal a Secret's values.
 func describeDecision(
 	p *validatingPolicy, root *yaml.Node, i, count int, decision validating.PolicyDecision, secret bool,
 ) (at *yaml.Node, message string) {

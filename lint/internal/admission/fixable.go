@@ -16,7 +16,7 @@ var aboutMetadata = lazy.Regexp(`(?i)label|annotation|selector`)
 // MutationMayFix reports whether a mutation that was not run might fix a refusal by a plugin, Pod Security or an
 // operator. Many mutations only add labels or annotations, and can then fix only a refusal that speaks of metadata.
 //
-// For a refusal by a policy, there is the policy's text to search for the mutation's keys. See target.refusal.
+// A refusal by a policy is judged in target.refusal instead, which searches the policy's text for the mutation's keys.
 func MutationMayFix(verdict *apiserver.Verdict, refusal finding.Finding) bool {
 	return slices.ContainsFunc(verdict.Admitted.MaySet, func(key string) bool {
 		return !aboutMetadata().MatchString(key) ||

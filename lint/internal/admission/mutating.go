@@ -36,23 +36,23 @@ type mutator struct {
 func (mutator) Run(context.Context) {}
 
 // Mutate runs upstream's dispatcher on the bindings that can run offline.
-func (d mutator) Mutate(ctx context.Context, request admission.Attributes) (complete bool, denial error) {
+func (m mutator) Mutate(ctx context.Context, request admission.Attributes) (complete bool, denial error) {
 	if isPolicy(request.GetKind().GroupKind()) {
 		return true, nil
 	}
 	complete = true
 	var hooks []mutating.PolicyHook
-	for _, p := range d.mutating {
+	for _, p := range m.mutating {
 		for _, binding := range p.bindings {
-			if hook, err := d.hookFor(request, p, binding); err == nil {
+			if hook, err := m.hookFor(request, p, binding); err == nil {
 				hooks = append(hooks, *hook)
 			} else if errors.Is(err, errSkipped) {
 				complete = false
 			}
 		}
 	}
-	upstream := mutating.NewDispatcher(nil, d.matcher, d)
-	return complete, upstream.Dispatch(ctx, request, converterOf(d.cluster), hooks)
+	upstream := mutating.NewDispatcher(nil, m.matcher, m)
+	return complete, upstream.Dispatch(ctx, request, converterOf(m.cluster), hooks)
 }
 
 // hookFor prepares one binding for upstream's dispatcher. It fails with errNoMatch or errSkipped.

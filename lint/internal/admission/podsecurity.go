@@ -44,10 +44,10 @@ var PodSecurity = check.Family{
 
 // defaultLevels returns the levels of a namespace without Pod Security labels.
 func defaultLevels(s *check.Subject) api.Policy {
-	open := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
-	enforced := open
+	privileged := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
+	enforced := privileged
 	enforced.Level = cmp.Or(api.Level(s.Cluster.PodSecurity), api.LevelPrivileged)
-	return api.Policy{Enforce: enforced, Audit: open, Warn: open}
+	return api.Policy{Enforce: enforced, Audit: privileged, Warn: privileged}
 }
 
 var evaluatorOf = check.PerCluster(func(v *check.View) policy.Evaluator {
@@ -149,14 +149,14 @@ func (v podViolation) isSame(other podViolation) bool {
 	return v.at == other.at && v.ForbiddenReason == other.ForbiddenReason
 }
 
-// report adds a finding whose message starts with lead. It adds none if the faulty value has a placeholder, or if a
+// report adds a finding whose message starts with prefix. It adds none if the faulty value has a placeholder, or if a
 // missing field might still be added to an unfinished object.
-func (v podViolation) report(s *check.Subject, rule *finding.Rule, lead string, level api.LevelVersion) {
+func (v podViolation) report(s *check.Subject, rule *finding.Rule, prefix string, level api.LevelVersion) {
 	if v.absent && s.Unfinished || !v.absent && s.CountOpaque(v.at) > 0 {
 		return
 	}
 	result := policy.AggregateCheckResults([]policy.CheckResult{v.CheckResult})
-	f := s.Finding(rule, v.at, "%s PodSecurity %q: %s", lead, level.String(), result.ForbiddenDetail())
+	f := s.Finding(rule, v.at, "%s PodSecurity %q: %s", prefix, level.String(), result.ForbiddenDetail())
 	s.Add(warnIfFixable(Verdict.Of(s), f))
 }
 

@@ -149,6 +149,7 @@ func (d *dispatcher) reportFailedMutation(t target, denial error) {
 	case t.CountOpaque(t.Node) > 0 && fromEngine:
 		d.recordNotRun(failed.policy.Source, failed.policy.remedy, policy.ErrOpaque)
 	case t.CountOpaque(t.Node) > 0:
+		// A placeholder may be the cause of the failure.
 	case fromEngine:
 		t.reportViolation(t.nameNode(), failed.policy, failed.violation)
 	case errors.Is(denial, apiserver.ErrBadMutation):

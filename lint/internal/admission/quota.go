@@ -126,22 +126,22 @@ func (c charge) exceeds(o *manifest.Object, excess string) finding.Finding {
 }
 
 // add adds an object's charge to the total, or describes why it does not fit.
-func (a *usage) add(object *index.Entry, c charge) (excess string) {
+func (u *usage) add(object *index.Entry, c charge) (excess string) {
 	identity := objectID{object.Group, object.Kind, object.Name}
-	if first := a.first[identity]; first != nil && first != object && object.Name != "" {
+	if first := u.first[identity]; first != nil && first != object && object.Name != "" {
 		return excessOver(nil, c, "")
 	}
-	a.first[identity] = object
-	excess = excessOver(a.input, c, "earlier objects of the input take")
+	u.first[identity] = object
+	excess = excessOver(u.input, c, "earlier objects of the input take")
 	if excess == "" && c.isNew {
-		excess = excessOver(a.live, c, "the cluster and earlier objects already take")
+		excess = excessOver(u.live, c, "the cluster and earlier objects already take")
 	}
 	if excess != "" || c.isTransient {
 		return excess
 	}
-	a.input = quota.Add(a.input, c.Amount)
+	u.input = quota.Add(u.input, c.Amount)
 	if c.isNew {
-		a.live = quota.Add(a.live, c.Amount)
+		u.live = quota.Add(u.live, c.Amount)
 	}
 	return ""
 }

@@ -65,11 +65,11 @@ func reportNotRun(c *check.Cluster, all *index.Complete) (findings []finding.Fin
 	return findings
 }
 
-func (l notRun) findingOn(policy *manifest.Object) finding.Finding {
-	message := "this policy cannot be judged offline: " + l.why.Error()
-	remedy := l.remedy
-	if errors.Is(l.why, errElsewhere) {
-		message = l.why.Error()
+func (n notRun) findingOn(policy *manifest.Object) finding.Finding {
+	message := "this policy cannot be judged offline: " + n.why.Error()
+	remedy := n.remedy
+	if errors.Is(n.why, errElsewhere) {
+		message = n.why.Error()
 		remedy = finding.GivePolicies
 	}
 	f := policy.Finding(policyUnchecked, policy.Get("metadata", "name"), "%s", message).AlreadyCounted()

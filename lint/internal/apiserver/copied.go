@@ -42,4 +42,5 @@ func checkResourceVersion(r Request, verdict *Verdict) {
 	verdict.Conditional = append(verdict.Conditional, field.Forbidden(path, detail))
 }
 
+// isDigits reports whether a text has nothing but digits. That holds for an empty text, and for a number of any size.
 func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }

@@ -95,8 +95,8 @@ func NewValueSchema(source *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
 	return s, err
 }
 
-// ValidateValue defaults a value, then checks its schema, its unknown fields and,
-// if those hold, its CEL rules. Error paths start with parent and then "value". old may be nil.
+// ValidateValue applies the defaults to a value, and checks it against the schema and for unknown fields. If that finds
+// nothing, it runs the CEL rules. Error paths start with parent and then "value". old may be nil.
 func (s *Schema) ValidateValue(parent *field.Path, value, old *yaml.Node) field.ErrorList {
 	defaulted := func(n *yaml.Node) map[string]any {
 		wrapper := map[string]any{"value": yamlnode.ToValue(n)}

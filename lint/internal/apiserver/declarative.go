@@ -27,12 +27,12 @@ func skipDeepCopy(s strategy, version schema.GroupVersion) strategy {
 	return s
 }
 
-func (c noCopyStrategy) ValidateDeclaratively(
+func (s noCopyStrategy) ValidateDeclaratively(
 	ctx context.Context, object, old runtime.Object, errs field.ErrorList,
 	op operation.Type, config rest.DeclarativeValidationConfig,
 ) field.ErrorList {
 	if op == operation.Create && len(errs) == 0 {
-		versioned, err := legacyscheme.Scheme.UnsafeConvertToVersion(object, c.version)
+		versioned, err := legacyscheme.Scheme.UnsafeConvertToVersion(object, s.version)
 		if err == nil && len(legacyscheme.Scheme.Validate(ctx, config.Options, versioned)) == 0 {
 			return nil
 		}
@@ -47,6 +47,6 @@ func (c noCopyStrategy) ValidateDeclaratively(
 			others = append(others, err)
 		}
 	}
-	enforced := c.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, covered, op, config)
+	enforced := s.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, covered, op, config)
 	return append(others, enforced...)
 }

@@ -91,7 +91,7 @@ func (e *endpoint) toNode(object runtime.Object) *yaml.Node {
 	return yamlnode.FromValue(must(runtime.DefaultUnstructuredConverter.ToUnstructured(e.toVersioned(object))))
 }
 
-// must unwraps a call that fails only if the scheme is broken. Judge reports the panic.
+// must unwraps a call that fails only if the scheme is broken. Judge reports the panic as an error.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

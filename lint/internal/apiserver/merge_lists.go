@@ -17,20 +17,20 @@ const listBatch = 32
 // mergeSides holds the three sides of a merge: a field as last applied, as the manifest has it, and as it is stored.
 type mergeSides struct{ original, modified, current *yaml.Node }
 
-func (t mergeSides) get(key string) mergeSides {
-	return mergeSides{yamlnode.Get(t.original, key), yamlnode.Get(t.modified, key), yamlnode.Get(t.current, key)}
+func (s mergeSides) get(key string) mergeSides {
+	return mergeSides{yamlnode.Get(s.original, key), yamlnode.Get(s.modified, key), yamlnode.Get(s.current, key)}
 }
 
-func (t mergeSides) toJSON() (original, modified, current []byte) {
-	original = yamlnode.AppendJSON(nil, t.original)
-	modified = yamlnode.AppendJSON(nil, t.modified)
-	current = yamlnode.AppendJSON(nil, t.current)
+func (s mergeSides) toJSON() (original, modified, current []byte) {
+	original = yamlnode.AppendJSON(nil, s.original)
+	modified = yamlnode.AppendJSON(nil, s.modified)
+	current = yamlnode.AppendJSON(nil, s.current)
 	return original, modified, current
 }
 
 // strategicMerge applies kubectl's patch to the stored mapping, and returns the result as JSON.
-func (t mergeSides) strategicMerge(schema strategicpatch.LookupPatchMeta) ([]byte, error) {
-	original, modified, current := t.toJSON()
+func (s mergeSides) strategicMerge(schema strategicpatch.LookupPatchMeta) ([]byte, error) {
+	original, modified, current := s.toJSON()
 	patch, err := strategicpatch.CreateThreeWayMergePatch(original, modified, current, schema, true)
 	if err != nil {
 		return nil, err
@@ -40,19 +40,19 @@ func (t mergeSides) strategicMerge(schema strategicpatch.LookupPatchMeta) ([]byt
 
 // mergeLongLists merges each long list into the current side. It deletes the list from the other two sides, so that
 // the patch leaves it alone.
-func (t mergeSides) mergeLongLists(schema strategicpatch.LookupPatchMeta) {
-	for _, key := range yamlnode.Keys(t.modified) {
-		if len(yamlnode.Get(t.modified, key).Content) == 0 {
+func (s mergeSides) mergeLongLists(schema strategicpatch.LookupPatchMeta) {
+	for _, key := range yamlnode.Keys(s.modified) {
+		if len(yamlnode.Get(s.modified, key).Content) == 0 {
 			continue
 		}
-		switch field := t.get(key); {
+		switch field := s.get(key); {
 		case yamlnode.IsMapping(field.modified) && yamlnode.IsMapping(field.current):
 			inner, _, err := schema.LookupPatchMetadataForStruct(key)
 			if err == nil && hasLongList(field.modified, field.current) {
 				field.mergeLongLists(inner)
 			}
 		case yamlnode.IsList(field.modified) && yamlnode.IsList(field.current):
-			t.mergeList(key, schema)
+			s.mergeList(key, schema)
 		}
 	}
 }
@@ -63,8 +63,8 @@ func hasLongList(nodes ...*yaml.Node) bool {
 	})
 }
 
-func (t mergeSides) mergeList(key string, schema strategicpatch.LookupPatchMeta) {
-	list := t.get(key)
+func (s mergeSides) mergeList(key string, schema strategicpatch.LookupPatchMeta) {
+	list := s.get(key)
 	itemSchema, patchMeta, err := schema.LookupPatchMetadataForSlice(key)
 	if err != nil || patchMeta.GetPatchMergeKey() == "" || !slices.Contains(patchMeta.GetPatchStrategies(), "merge") {
 		return
@@ -88,16 +88,16 @@ func (t mergeSides) mergeList(key string, schema strategicpatch.LookupPatchMeta)
 		merged = append(merged, yamlnode.Items(yamlnode.FromValue(result[key]))...)
 	}
 	list.current.Content = merged
-	yamlnode.Delete(t.original, key)
-	yamlnode.Delete(t.modified, key)
+	yamlnode.Delete(s.original, key)
+	yamlnode.Delete(s.modified, key)
 }
 
 // pairItems finds each of the manifest's items in the other two lists. It returns nil if a merge key is absent or
 // repeated. The lists are regular if no item is only in the stored list. The result of the merge then has just the
 // manifest's items, in their order.
-func (t mergeSides) pairItems(mergeKey string) (items []mergeSides, regular bool) {
+func (s mergeSides) pairItems(mergeKey string) (items []mergeSides, regular bool) {
 	var byKey [3]map[string]*yaml.Node
-	for i, list := range []*yaml.Node{t.original, t.modified, t.current} {
+	for i, list := range []*yaml.Node{s.original, s.modified, s.current} {
 		byKey[i] = map[string]*yaml.Node{}
 		for _, item := range yamlnode.Items(list) {
 			key := yamlnode.TextAt(item, mergeKey)
@@ -108,7 +108,7 @@ func (t mergeSides) pairItems(mergeKey string) (items []mergeSides, regular bool
 		}
 	}
 	original, modified, current := byKey[0], byKey[1], byKey[2]
-	for _, item := range t.modified.Content {
+	for _, item := range s.modified.Content {
 		key := yamlnode.TextAt(item, mergeKey)
 		items = append(items, mergeSides{original[key], item, current[key]})
 	}
@@ -134,8 +134,8 @@ func batchOf(key string, items []mergeSides) mergeSides {
 		return mapping
 	}
 	return mergeSides{
-		original: side(func(t mergeSides) *yaml.Node { return t.original }),
-		modified: side(func(t mergeSides) *yaml.Node { return t.modified }),
-		current:  side(func(t mergeSides) *yaml.Node { return t.current }),
+		original: side(func(s mergeSides) *yaml.Node { return s.original }),
+		modified: side(func(s mergeSides) *yaml.Node { return s.modified }),
+		current:  side(func(s mergeSides) *yaml.Node { return s.current }),
 	}
 }

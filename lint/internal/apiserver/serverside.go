@@ -37,7 +37,7 @@ func (e *endpoint) checkServerSide(r Request, verdict *Verdict) {
 	if len(lists.errs) == 0 {
 		return
 	}
-	// The search is fast and knows the lines, but structured-merge-diff has the last word.
+	// The search above is fast and knows the lines. Its errors count only if structured-merge-diff refuses too.
 	if _, err := e.toTyped(withoutFaults(r.Object, verdict.Faults)); err != nil {
 		verdict.refuseIn(unit.ServerSide, lists.errs...)
 	}

@@ -71,8 +71,9 @@ func clusterDependentErrors(service *core.Service, old runtime.Object) field.Err
 // nodePortErrors returns an error for each new node port outside the default range. old is nil for a create.
 func nodePortErrors(service, old *core.Service) (errs field.ErrorList) {
 	check := func(path *field.Path, port int32) {
-		isOutside := port > 0 && port < firstNodePort || port > lastNodePort && port <= maxPort
-		if isOutside && (old == nil || !usesNodePort(old, int(port))) {
+		isBelow := port > 0 && port < firstNodePort
+		isAbove := port > lastNodePort && port <= maxPort
+		if (isBelow || isAbove) && (old == nil || !usesNodePort(old, int(port))) {
 			detail := fmt.Sprintf("outside the default range for node ports, %d-%d", firstNodePort, lastNodePort)
 			errs = append(errs, field.Invalid(path, port, detail))
 		}

@@ -17,7 +17,7 @@ type Verdict struct {
 	Faults []yamlnode.Fault
 	// Errors are the reasons why the server refuses the object.
 	Errors field.ErrorList
-	// Conditional are refusals by some clusters only.
+	// Conditional are the refusals that only some clusters give.
 	Conditional field.ErrorList
 	// RefusedIn has the refusals that only one apply mode meets. It leaves out modes that the request does not use.
 	RefusedIn map[unit.ApplyMode]field.ErrorList

@@ -92,8 +92,9 @@ func checkName(s *check.Subject) {
 	at := s.Get("metadata", "generateName")
 	lack := "only generateName"
 	if yamlnode.Text(at) == "" {
+		// The server makes up a name only for a LimitRange. For any other kind, validation has reported the lack.
 		if !s.Is("", "LimitRange") {
-			return // The server makes up a name for this kind alone, and refuses the others.
+			return
 		}
 		at = s.Get("kind")
 		lack = "no name"

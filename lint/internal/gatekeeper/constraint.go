@@ -105,8 +105,8 @@ func (c *constraint) whyNotRun(cluster *check.View) error {
 		return policy.ErrUnfilled
 	}
 	// A variable in the match also violates the schema. It matters only for the requests whose match it decides.
-	isOpen := hasVariables(c.source.Object().Get("spec", "match"))
-	if object := stored.Of(cluster, c.source); !object.IsComplete || !object.IsValid && !isOpen {
+	hasUnfilledMatch := hasVariables(c.source.Object().Get("spec", "match"))
+	if object := stored.Of(cluster, c.source); !object.IsComplete || !object.IsValid && !hasUnfilledMatch {
 		return errors.New("it does not fit the schema of its ConstraintTemplate")
 	}
 	return nil

@@ -109,7 +109,7 @@ func (w *webhook) receives(r *policy.Request) policy.Answer {
 	answer := selectsNamespace(w.namespaceSelector, r)
 	// A Namespace that is not known is assumed to have no label that exempts it.
 	if answer.Unknown != nil {
-		if bare, _ := r.NamespaceObject(); bare != nil && policy.Selects(w.namespaceSelector, bare.Labels) {
+		if stub, _ := r.NamespaceObject(); stub != nil && policy.Selects(w.namespaceSelector, stub.Labels) {
 			answer = policy.Yes
 		}
 	}

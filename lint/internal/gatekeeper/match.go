@@ -128,14 +128,15 @@ func matchesWildcard(pattern, name string) bool {
 }
 
 // namespaces is a list of wildcards for namespaces. A Namespace is matched by its own name.
-// No list keeps any other cluster-scoped object from a policy.
+// Any other cluster-scoped object passes every list, whether it includes or excludes.
 type namespaces []string
 
 func (list namespaces) has(name string) policy.Answer {
 	return isListed(list, func(pattern string) bool { return matchesWildcard(pattern, name) })
 }
 
-// namespaceOf returns the namespace that a request is matched by: "" for a cluster-scoped object but a Namespace.
+// namespaceOf returns the namespace that a request is matched by. For a Namespace that is its own name, and for any
+// other cluster-scoped object it is empty.
 func namespaceOf(r *policy.Request) (name string, isKnown bool) {
 	if r.IsNamespace() {
 		return r.Name, true

@@ -216,10 +216,12 @@ var variableUse = lazy.Regexp(`\$\$|\$\(([^)]+)\)`)
 // checkSubPaths reports each variable of a subPathExpr that has no value.
 // It skips a container with envFrom, which may define any variable.
 func (k *kubelet) checkSubPaths(container pods.Container) {
+	if k.Unfinished || !yamlnode.IsEmpty(yamlnode.Get(container.Node, "envFrom")) {
+		return
+	}
 	for _, mount := range yamlnode.Items(yamlnode.Get(container.Node, "volumeMounts")) {
 		expression := yamlnode.Get(mount, "subPathExpr")
-		hasEnvFrom := !yamlnode.IsEmpty(yamlnode.Get(container.Node, "envFrom"))
-		if yamlnode.Text(expression) == "" || k.Unfinished || hasEnvFrom {
+		if yamlnode.Text(expression) == "" {
 			continue
 		}
 		for _, use := range variableUse().FindAllStringSubmatch(expression.Value, -1) {

@@ -46,10 +46,10 @@ func reportRefusals(s *check.Subject, dependent apiserver.Dependent) {
 			errs = append(errs, inOwner(s, dependent, *err))
 		}
 	}
-	withLead := func(f finding.Finding) finding.Finding {
+	withPrefix := func(f finding.Finding) finding.Finding {
 		return f.WithMessage(admission.RefusalPrefix(dependent) + f.Message())
 	}
-	s.Reword(withLead, func() { s.ReportErrors(admission.DependentRefused, withOneNameError(errs)) })
+	s.Reword(withPrefix, func() { s.ReportErrors(admission.DependentRefused, withOneNameError(errs)) })
 }
 
 const ownerName = "metadata.name"

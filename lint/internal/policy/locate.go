@@ -79,17 +79,17 @@ type candidate struct {
 	decisive int
 }
 
-func (p candidate) below(path string, isDecisive bool) candidate {
-	p.path = path
-	p.steps++
+func (c candidate) below(path string, isDecisive bool) candidate {
+	c.path = path
+	c.steps++
 	if isDecisive {
-		p.decisive++
+		c.decisive++
 	}
-	return p
+	return c
 }
 
-func (p candidate) isBetterThan(other candidate) bool {
-	return p.decisive > other.decisive || p.decisive == other.decisive && p.steps > other.steps
+func (c candidate) isBetterThan(other candidate) bool {
+	return c.decisive > other.decisive || c.decisive == other.decisive && c.steps > other.steps
 }
 
 // namedKeys returns a mapping's keys that the code mentions, in order. It leaves out the keys that only identify an

@@ -52,7 +52,7 @@ func (r Result) If(applies Answer) Result {
 	return Result{NotRun: cmp.Or(r.NotRun, applies.Unknown), MaySet: r.MaySet}
 }
 
-// Unless keeps the result if why is nil. Otherwise why says why it is unknown whether the policy applies, as for If.
+// Unless keeps the result if why is nil. Otherwise it is unknown whether the policy applies, and why is the reason.
 func (r Result) Unless(why error) Result { return r.If(AnswerOf(true, why)) }
 
 // Violation is one objection of a policy.

@@ -40,7 +40,7 @@ var Of = check.Derive(func(v *check.View, e *index.Entry) Object {
 	}
 	value := verdict.Stored()
 	if quota, isQuota := value.(*corev1.ResourceQuota); isQuota && e.IsExisting() {
-		// A create drops the status, but that of an existing quota says what is in use.
+		// A create drops the status, but an existing quota's status says what is in use.
 		yamlnode.Decode(e.Object().Get("status"), &quota.Status)
 	}
 	return Object{Value: value, IsValid: len(verdict.Errors) == 0, IsComplete: len(verdict.Faults) == 0}

@@ -88,8 +88,9 @@ func report(s *check.Subject, verdict *apiserver.Verdict) {
 	if s.Type != nil && s.Type.Deprecation != "" {
 		s.Report(deprecated, s.Get("apiVersion"), "%s", s.Type.Deprecation)
 	}
+	isAlphaOrBeta := strings.ContainsAny(s.Version, "ab")
 	// Flow control was the last API whose beta was on by default.
-	if s.Type.BuiltIn() && strings.ContainsAny(s.Version, "ab") && s.Group != "flowcontrol.apiserver.k8s.io" {
+	if s.Type.BuiltIn() && isAlphaOrBeta && s.Group != "flowcontrol.apiserver.k8s.io" {
 		f := s.Finding(clusterDependent, s.Get("apiVersion"), "%s is off by default", s.APIVersion)
 		s.Add(f.WithHelp("the server needs --runtime-config for it, and usually a feature gate"))
 	} else {
@@ -139,11 +140,11 @@ func reportDroppedFields(s *check.Subject, verdict *apiserver.Verdict) {
 	var dropped []*yaml.Node
 	for _, n := range gated {
 		steps := s.Steps(n)
-		withinDropped := slices.ContainsFunc(steps, func(step yamlnode.Step) bool {
+		isInDroppedOrStatus := slices.ContainsFunc(steps, func(step yamlnode.Step) bool {
 			return slices.Contains(dropped, step.Node()) || yamlnode.IsMapping(step.Parent) && step.Key() == "status"
 		})
 		isFaulty := slices.ContainsFunc(steps, func(step yamlnode.Step) bool { return s.HasErrorAt(step.Node()) })
-		if yamlnode.Holds(stored, steps) || withinDropped || isFaulty || isZero(n) || s.CountOpaque(n) > 0 {
+		if yamlnode.Holds(stored, steps) || isInDroppedOrStatus || isFaulty || isZero(n) || s.CountOpaque(n) > 0 {
 			continue
 		}
 		dropped = append(dropped, n)

@@ -45,8 +45,8 @@ func (c *Chain) checkDefaultPriority(r Request, class *scheduling.PriorityClass)
 	r.refuse(field.NewPath("globalDefault"), plugin.Validate(r.Context, r.Attributes, nil))
 }
 
-// earlierClasses lists the PriorityClasses that are stored before the named one.
-// So a class does not conflict with itself, and of two defaults only the second is refused.
+// earlierClasses lists only the PriorityClasses that are stored before the named one. This way a class does not
+// conflict with itself, and of two default classes only the second is refused.
 type earlierClasses struct {
 	Objects
 	name string

@@ -86,7 +86,7 @@ func runFull(query *topdown.Query) (violations []*ast.Term, _ error) {
 		violations = append(violations, found[result])
 		return nil
 	})
-	// Gatekeeper makes a violation of a rule that has two values.
+	// If a rule has two conflicting values, Gatekeeper reports that error as a violation.
 	if conflict := new(topdown.Error); errors.As(err, &conflict) && conflict.Code == topdown.ConflictErr {
 		message := ast.StringTerm("its Rego fails: " + conflict.Message)
 		return []*ast.Term{ast.ObjectTerm(ast.Item(ast.StringTerm("msg"), message))}, nil

@@ -35,12 +35,12 @@ type unknownTracer []Unknown
 func (unknownTracer) Enabled() bool               { return true }
 func (unknownTracer) Config() topdown.TraceConfig { return topdown.TraceConfig{} }
 
-func (w unknownTracer) TraceEvent(event topdown.Event) {
+func (t unknownTracer) TraceEvent(event topdown.Event) {
 	if event.Op != topdown.EvalOp {
 		return
 	}
 	ast.WalkTerms(event.Node, func(term *ast.Term) bool {
-		if slices.ContainsFunc(w, func(u Unknown) bool { return term.Equal(u.path[len(u.path)-1]) }) {
+		if slices.ContainsFunc(t, func(u Unknown) bool { return term.Equal(u.path[len(u.path)-1]) }) {
 			panic(stop{errMeetsUnknown})
 		}
 		return false

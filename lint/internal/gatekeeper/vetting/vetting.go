@@ -95,15 +95,15 @@ func vetCode(s *check.Subject) {
 
 // lineOf returns one line of a value, counted from 1, without its indentation. It is empty if there is no such line.
 func lineOf(value *yaml.Node, number int) finding.Substring {
-	part := finding.Substring{Value: yamlnode.Text(value)}
-	lines := strings.SplitAfter(part.Value, "\n")
+	substring := finding.Substring{Value: yamlnode.Text(value)}
+	lines := strings.SplitAfter(substring.Value, "\n")
 	if number >= 1 && number <= len(lines) {
 		line := lines[number-1]
 		text := strings.TrimSpace(line)
-		part.From = len(strings.Join(lines[:number-1], "")) + strings.Index(line, text)
-		part.To = part.From + len(text)
+		substring.From = len(strings.Join(lines[:number-1], "")) + strings.Index(line, text)
+		substring.To = substring.From + len(text)
 	}
-	return part
+	return substring
 }
 
 func vetActions(s *check.Subject) {

@@ -54,6 +54,7 @@ func Load(cluster *check.View) (policies []policy.Policy) {
 	}
 	slices.SortStableFunc(sources, func(a, b *index.Entry) int { return cmp.Compare(a.Name, b.Name) })
 
+	// again has the second call of each mutation. These come after all the first calls.
 	var again []policy.Policy
 	for _, e := range sources {
 		p := &installed{definition: definitionOf(cluster, e), source: e, exceptions: exceptionsTo(e, exceptions)}

@@ -51,7 +51,7 @@ func (s *spec) isForAdmission() bool {
 	return (enabled == nil || *enabled) && s.Evaluation.Mode != "JSON" && !hasTarget
 }
 
-// definition is a parsed policy, apart from any cluster.
+// definition is a parsed policy, which belongs to no cluster.
 type definition struct {
 	spec
 	// kind is the policy's kind without the prefix "Namespaced".

@@ -76,7 +76,7 @@ func (e evaluated) ForInput(
 }
 
 // faultLists describes the lists in the patchers' errors, whose items come in random order.
-var faultLists = []struct{ lead, separator string }{
+var faultLists = []struct{ prefix, separator string }{
 	{"type mismatch: ", "\n"},
 	{"maps or structs: ", ", "},
 	{"errors:\n", "\n"},
@@ -85,9 +85,9 @@ var faultLists = []struct{ lead, separator string }{
 // sortFaults sorts the list in a patcher's error, so that the message is the same in each run.
 func sortFaults(err error) error {
 	for _, list := range faultLists {
-		if before, after, found := strings.Cut(err.Error(), list.lead); found {
+		if before, after, found := strings.Cut(err.Error(), list.prefix); found {
 			faults := slices.Sorted(strings.SplitSeq(after, list.separator))
-			return errors.New(before + list.lead + strings.Join(faults, list.separator))
+			return errors.New(before + list.prefix + strings.Join(faults, list.separator))
 		}
 	}
 	return err

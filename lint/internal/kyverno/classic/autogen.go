@@ -84,7 +84,7 @@ func allowsGenerating(rules []ruleSpec) bool {
 	return isNeeded
 }
 
-// controllersOf returns the kinds to generate rules for. A CronJob is apart, since its template lies deeper.
+// controllersOf returns the kinds to generate rules for. It lists CronJob separately, since its template lies deeper.
 func controllersOf(annotations map[string]string) (controllers, cronJobs kinds) {
 	names := slices.Sorted(maps.Keys(controllerVersions))
 	if list, isSet := annotations[controllersAnnotation]; isSet {

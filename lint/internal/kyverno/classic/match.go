@@ -71,32 +71,32 @@ func (b *block) selects(r *policy.Request, use purpose) policy.Answer {
 func (f *filter) namesUsers() bool { return len(f.Roles)+len(f.ClusterRoles)+len(f.Subjects) > 0 }
 
 func (f *filter) isEmpty() bool {
-	d := &f.Resources
-	return len(d.Kinds)+len(d.Operations)+len(d.Namespaces) == 0 &&
-		d.NamespaceSelector == nil && !d.picksObjects() && !f.namesUsers()
+	res := &f.Resources
+	return len(res.Kinds)+len(res.Operations)+len(res.Namespaces) == 0 &&
+		res.NamespaceSelector == nil && !res.picksObjects() && !f.namesUsers()
 }
 
 // picksObjects reports whether the filter selects objects by name, annotation or label.
-func (d *resources) picksObjects() bool {
-	return d.Name != "" || len(d.Names) > 0 || d.Annotations != nil || d.Selector != nil
+func (res *resources) picksObjects() bool {
+	return res.Name != "" || len(res.Names) > 0 || res.Annotations != nil || res.Selector != nil
 }
 
 func (f *filter) selects(r *policy.Request, use purpose) policy.Answer {
-	d := &f.Resources
+	res := &f.Resources
 	// Kyverno does not read an exception's operations.
-	isOtherOperation := use != toExcept && len(d.Operations) > 0 && !slices.Contains(d.Operations, r.Operation)
+	isOtherOperation := use != toExcept && len(res.Operations) > 0 && !slices.Contains(res.Operations, r.Operation)
 	if f.isEmpty() || isOtherOperation {
 		return policy.No
 	}
 	result := policy.Yes
-	if len(d.Kinds) > 0 {
-		result = d.Kinds.selects(r.Kind)
+	if len(res.Kinds) > 0 {
+		result = res.Kinds.selects(r.Kind)
 	}
-	if result != policy.No && d.picksObjects() {
-		result = result.And(d.selectsObject(r))
+	if result != policy.No && res.picksObjects() {
+		result = result.And(res.selectsObject(r))
 	}
 	if result != policy.No {
-		result = result.And(d.selectsNamespace(r, use))
+		result = result.And(res.selectsNamespace(r, use))
 	}
 	if f.namesUsers() {
 		result = result.And(policy.Maybe(policy.ErrUser))
@@ -104,28 +104,28 @@ func (f *filter) selects(r *policy.Request, use purpose) policy.Answer {
 	return result
 }
 
-func (d *resources) selectsObject(r *policy.Request) policy.Answer {
+func (res *resources) selectsObject(r *policy.Request) policy.Answer {
 	object := unstructured.Unstructured{Object: r.Object()}
 	name := cmp.Or(object.GetName(), object.GetGenerateName())
-	result := hasPairs(d.Annotations, object.GetAnnotations()).And(hasLabels(d.Selector, object.GetLabels()))
-	if d.Name != "" {
-		result = result.And(matchesWildcard(d.Name, name))
+	result := hasPairs(res.Annotations, object.GetAnnotations()).And(hasLabels(res.Selector, object.GetLabels()))
+	if res.Name != "" {
+		result = result.And(matchesWildcard(res.Name, name))
 	}
-	return result.And(matchesAnyWildcard(d.Names, name))
+	return result.And(matchesAnyWildcard(res.Names, name))
 }
 
-func (d *resources) selectsNamespace(r *policy.Request, use purpose) policy.Answer {
+func (res *resources) selectsNamespace(r *policy.Request, use purpose) policy.Answer {
 	if r.IsNamespace() {
-		if d.NamespaceSelector != nil && use != toExcept {
+		if res.NamespaceSelector != nil && use != toExcept {
 			return policy.No
 		}
-		return matchesAnyWildcard(d.Namespaces, r.Name)
+		return matchesAnyWildcard(res.Namespaces, r.Name)
 	}
-	selected := namespaces{Names: d.Namespaces, Selector: d.NamespaceSelector}
+	selected := namespaces{Names: res.Namespaces, Selector: res.NamespaceSelector}
 	switch {
 	case use == toMatch:
 		return selected.includes(r)
-	case d.picksObjects():
+	case res.picksObjects():
 		// The filter names this very object, so it is probably meant for it. An open namespace stays unknown.
 		return selected.contains(r)
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
-// compiled is a parsed policy, apart from any cluster. Its patterns and expressions are compiled on first use.
+// compiled is a parsed policy, which belongs to no cluster. Its patterns and expressions are compiled on first use.
 type compiled struct {
 	mutating, validating []*rule
 	conditions           *expr.Program

@@ -87,8 +87,8 @@ func (c imageCheck) addsDigest() bool { return c.MutateDigest == nil || *c.Mutat
 type presence bool
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (u *presence) UnmarshalJSON(text []byte) error {
-	*u = presence(!slices.Contains([]string{"null", `""`, "{}", "[]"}, string(text)))
+func (p *presence) UnmarshalJSON(text []byte) error {
+	*p = presence(!slices.Contains([]string{"null", `""`, "{}", "[]"}, string(text)))
 	return nil
 }
 

@@ -25,7 +25,7 @@ type Result struct {
 	Field, Path string
 	// Caveat says why Kyverno may answer otherwise.
 	Caveat string
-	// IsError is true if Kyverno reports this failure as an error, because the object has some anchor's key nowhere.
+	// IsError is true if Kyverno reports this failure as an error, because an anchor's key is nowhere in the object.
 	IsError bool
 	// NotRun says why the match was given up. The verdict is then Skip.
 	NotRun error

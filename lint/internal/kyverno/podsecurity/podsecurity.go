@@ -22,7 +22,8 @@ type Rule struct {
 // Fault is a field that breaks the standard.
 type Fault struct{ Field, Message string }
 
-// templates has the path of each kind's pod.
+// templates has the path of the pod in each kind that Kyverno's podSecurity can judge. Unlike package pods, which
+// finds a template in any kind, Kyverno has this fixed list.
 var templates = map[string][]string{
 	"Pod":                   nil,
 	"DaemonSet":             {"spec", "template"},

@@ -21,7 +21,7 @@ type Run struct {
 	inputs    map[string]any
 	variables map[string]outcome
 	cost      uint64
-	// unknown is the reason why the first unknown value that the current expression read is not known.
+	// unknown is set when the current expression first reads a value that is not known offline, and gives the reason.
 	unknown error
 	// inOtherNamespace is true if an open namespace counts as one that the policy does not name.
 	inOtherNamespace bool

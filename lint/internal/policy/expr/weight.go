@@ -35,57 +35,57 @@ func IsTooLarge(value ref.Val) bool { return weigh(value) > maxWeight }
 // weigh returns a value's weight. A nested value that occurs many times counts each time.
 // It stops counting above maxWeight.
 func weigh(value ref.Val) int {
-	var s weigher
-	s.add(value)
-	return s.weight
+	var w weigher
+	w.add(value)
+	return w.weight
 }
 
 type weigher struct{ weight int }
 
 // add adds the weight of a JSON or CEL value, and reports whether the total is still within maxWeight.
-func (s *weigher) add(value any) bool {
-	s.weight += itemWeight
+func (w *weigher) add(value any) bool {
+	w.weight += itemWeight
 	switch value := value.(type) {
 	case string:
-		s.weight += len(value)
+		w.weight += len(value)
 	case []any:
 		for _, item := range value {
-			if !s.add(item) {
+			if !w.add(item) {
 				break
 			}
 		}
 	case map[string]any:
 		for key, item := range value {
-			s.weight += len(key)
-			if !s.add(item) {
+			w.weight += len(key)
+			if !w.add(item) {
 				break
 			}
 		}
 	case *types.Optional:
-		return !value.HasValue() || s.add(value.GetValue())
+		return !value.HasValue() || w.add(value.GetValue())
 	case *mutation.JSONPatchVal:
-		s.weight += len(value.Path) + len(value.From)
-		s.add(value.Val)
+		w.weight += len(value.Path) + len(value.From)
+		w.add(value.Val)
 	case *dynamic.ObjectVal:
-		s.add(value.Value()) // Its fields were weighed when it was made.
+		w.add(value.Value()) // Its fields were weighed when it was made.
 	case traits.Iterable:
-		s.addItems(value)
+		w.addItems(value)
 	case ref.Val:
-		s.weight += sizeOf(value)
+		w.weight += sizeOf(value)
 	}
-	return s.weight <= maxWeight
+	return w.weight <= maxWeight
 }
 
-func (s *weigher) addItems(collection traits.Iterable) {
+func (w *weigher) addItems(collection traits.Iterable) {
 	mapper, isMap := collection.(traits.Mapper)
 	if isMap {
 		if content, isJSON := mapper.Value().(map[string]any); isJSON {
-			s.add(content)
+			w.add(content)
 			return
 		}
 	}
 	for items := collection.Iterator(); items.HasNext() == types.True; {
-		if item := items.Next(); !s.add(item) || isMap && !s.add(mapper.Get(item)) {
+		if item := items.Next(); !w.add(item) || isMap && !w.add(mapper.Get(item)) {
 			return
 		}
 	}
