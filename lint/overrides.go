@@ -23,11 +23,11 @@ type Override struct {
 
 func compileOverrides(overrides []Override, disk files.Files) (compiled []stage.Override, err error) {
 	for i, override := range overrides {
-		one, faults := override.compile(disk)
-		if faults != nil {
-			err = errors.Join(err, fmt.Errorf("overrides[%d]: %w", i, faults))
+		next, invalid := override.compile(disk)
+		if invalid != nil {
+			err = errors.Join(err, fmt.Errorf("overrides[%d]: %w", i, invalid))
 		}
-		compiled = append(compiled, one)
+		compiled = append(compiled, next)
 	}
 	return compiled, err
 }

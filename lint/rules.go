@@ -104,6 +104,7 @@ func ruleHint(pattern string, names []string) string {
 	return suggest.Hint(pattern, names)
 }
 
+// checkRule returns an error unless a pattern matches some rule.
 func checkRule(pattern string) error {
 	_, err := FindRules(pattern)
 	return err
@@ -121,7 +122,7 @@ func setSeverities(chosen, settings map[string]Severity) error {
 		if strings.Contains(pattern, "*") {
 			return len(pattern)
 		}
-		return 1 << 10
+		return 1 << 10 // more than the length of any pattern
 	}
 	patterns := slices.Sorted(maps.Keys(settings))
 	slices.SortStableFunc(patterns, func(a, b string) int { return precision(a) - precision(b) })

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// minFolded is the number of findings with the same remedy or wording from which they are folded into one entry.
-	// Findings that slipway pull would resolve are folded from two.
+	// minFolded is how many findings must share a remedy or a wording to be folded into one entry.
+	// For the findings that slipway pull would resolve, two are enough.
 	minFolded = 4
 	// foldedNames is how many names a folded entry lists.
 	foldedNames = 12
@@ -85,14 +85,14 @@ func foldRepeats(findings []lint.Finding) (kept []lint.Finding) {
 	}
 	isShown := map[wording]bool{}
 	for _, f := range findings {
-		said := wordingOf(f)
-		if f.Severity == lint.Warning && len(locations[said]) >= minFolded {
-			if isShown[said] {
+		key := wordingOf(f)
+		if f.Severity == lint.Warning && len(locations[key]) >= minFolded {
+			if isShown[key] {
 				continue
 			}
-			isShown[said] = true
-			f.Way += "\nalso at " + truncatedList(locations[said][1:], foldedLocations, "other place")
-			if len(locations[said])-1 > foldedLocations {
+			isShown[key] = true
+			f.Way += "\nalso at " + truncatedList(locations[key][1:], foldedLocations, "other place")
+			if len(locations[key])-1 > foldedLocations {
 				f.Way += ", which --output short lists"
 			}
 			f.Way = strings.TrimPrefix(f.Way, "\n")
@@ -126,11 +126,11 @@ func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
 	first := findings[0]
 	entry := lint.Finding{Rule: first.Rule, Severity: first.Severity, Message: first.Message, Help: first.Help}
 	var names, locations []string
-	isSaid := map[string]bool{"": true}
+	isListed := map[string]bool{"": true}
 	for _, f := range findings {
 		names = append(names, f.Display.MissingInput.Name)
-		if location := locationOf(&f); !isSaid[location] {
-			isSaid[location] = true
+		if location := locationOf(&f); !isListed[location] {
+			isListed[location] = true
 			locations = append(locations, location)
 		}
 		if f.Severity == lint.Error {

@@ -37,8 +37,10 @@ func WritePlan(w io.Writer, report *lint.Report, changes []lint.Change, options 
 		return writeJSON(w, plan)
 	}
 	out := bufio.NewWriter(w)
-	if p := (printer{out, options.Color}); options.Format == "markdown" {
-		p.markdown("**"+plan.Summary.counts()+"**\n\n"+summaryOf(plan.Summary.Summary, codeSpan), planItems(plan))
+	p := printer{out, options.Color}
+	if options.Format == "markdown" {
+		summary := "**" + plan.Summary.counts() + "**\n\n" + summaryOf(plan.Summary.Summary, codeSpan)
+		p.markdown(summary, planItems(plan))
 	} else {
 		p.plan(plan)
 	}

@@ -30,8 +30,8 @@ func planItems(plan plan) []item {
 
 func byCategory(a, b item) int { return cmp.Compare(a.kind, b.kind) }
 
-func itemOf(e entry, heading string, namesUnits bool) item {
-	write := func(e entry) string { return markdownOf(func(m markdown) { m.entry(e, namesUnits) }) }
+func itemOf(e entry, heading string, showUnits bool) item {
+	write := func(e entry) string { return markdownOf(func(m markdown) { m.entry(e, showUnits) }) }
 	it := newItem(heading, categoryOfEntry(e), write(e))
 	e.Fields = imagesAmong(e.Fields)
 	it.forms[essential] = write(e)
@@ -78,7 +78,7 @@ func categoryOfEntry(e entry) category {
 	return changeItem
 }
 
-func (m markdown) entry(e entry, namesUnits bool) {
+func (m markdown) entry(e entry, showUnits bool) {
 	var marks string
 	if e.Recreated {
 		marks += " (recreated)"
@@ -89,7 +89,7 @@ func (m markdown) entry(e entry, namesUnits bool) {
 	if e.Reason != "" {
 		marks += " because " + prose(e.Reason)
 	}
-	if e.sharers != nil && namesUnits {
+	if e.sharers != nil && showUnits {
 		marks += ", " + e.units(codeSpan)
 	}
 	m.out.line("- **", e.Action, "** ", e.subject(codeSpan), marks)

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// minSharers is the number of objects from which a change that they share is shown only once.
+	// minSharers is how many objects must share a change for it to be shown only once.
 	minSharers = 5
-	// maxListed is how many kinds or units of those objects are named.
+	// maxListed is how many of their kinds or units are named.
 	maxListed = 5
 )
 

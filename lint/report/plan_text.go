@@ -30,7 +30,7 @@ var actionLooks = map[string]struct{ sign, style string }{
 	finding.Delete:    {"-", red},
 }
 
-func (p printer) entry(e entry, namesUnits bool) {
+func (p printer) entry(e entry, showUnits bool) {
 	look := actionLooks[e.Action]
 	var marks string
 	if e.Recreated {
@@ -46,7 +46,7 @@ func (p printer) entry(e entry, namesUnits bool) {
 	if e.Action != finding.Keep && e.Reason != "" {
 		p.line("    because ", printable(e.Reason))
 	}
-	if e.sharers != nil && namesUnits {
+	if e.sharers != nil && showUnits {
 		p.line("    ", p.styled(faint, e.units(printable)))
 	}
 	for _, field := range e.Fields {

@@ -40,7 +40,8 @@ func Write(w io.Writer, report *lint.Report, options Options) error {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	switch p := (printer{out, options.Color}); options.Format {
+	p := printer{out, options.Color}
+	switch options.Format {
 	case "json":
 		return writeJSON(w, report)
 	case "sarif":

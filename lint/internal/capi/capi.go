@@ -108,14 +108,14 @@ func classOf(s *check.Subject, topology *yaml.Node) (_ *class, reference *yaml.N
 		return nil, nil
 	}
 	namespace = cmp.Or(namespace, s.StoredNamespace)
-	object := s.Cluster.Get(schema.GroupKind{Group: group, Kind: "ClusterClass"}, namespace, name)
-	if object == nil {
+	entry := s.Cluster.Get(schema.GroupKind{Group: group, Kind: "ClusterClass"}, namespace, name)
+	if entry == nil {
 		const message = "ClusterClass %s/%s is not in the input, so the variables were not checked"
 		f := s.Finding(unverified, reference, message, namespace, name)
 		s.Add(f.WithHelp("give it with --existing").WithMissingInput(name, finding.GiveClasses))
 		return nil, nil
 	}
-	found := classes(s.Cluster, object)
+	found := classes(s.Cluster, entry)
 	if found.notReady {
 		const message = "the variables of ClusterClass %s conflict or are not ready, " +
 			"so the Cluster is admitted but cannot be reconciled"

@@ -53,7 +53,7 @@ type Run struct {
 // onceCache caches the results of Once and Derive for one run or one cluster.
 type onceCache struct{ results lazy.Map[any, any] }
 
-func (v *onceCache) cache() *onceCache { return v }
+func (c *onceCache) cache() *onceCache { return c }
 
 // Once wraps a function so that it runs only once for each Run, or for each Cluster.
 // It records no look-ups, so it is for a family's Relate and Finish, not for its Check.

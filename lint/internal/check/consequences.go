@@ -93,8 +93,8 @@ func (s *Subject) holdsMalformed(n *yaml.Node) bool {
 // Kustomize fills in its vars, and the namespaces of references, only after all plugins have run.
 func (s *Subject) isInKustomize() bool { return host.IsInKustomize(s.Node) }
 
-// isFilledInLater reports whether an error is about the absent namespace of a reference that kustomize will complete.
-func (s *Subject) isFilledInLater(at fieldRef, err *field.Error) bool {
+// isCompletedByKustomize reports whether an error is about a reference's absent namespace, which kustomize will add.
+func (s *Subject) isCompletedByKustomize(at fieldRef, err *field.Error) bool {
 	if at.absent != "namespace" || err.Type != field.ErrorTypeRequired || !s.isInKustomize() {
 		return false
 	}
@@ -110,5 +110,24 @@ func (s *Subject) isFilledInLater(at fieldRef, err *field.Error) bool {
 			return false
 		}
 		return target.Name == name || slices.ContainsFunc(host.PreviousIDs(target.Object().Node), hadName)
+	})
+}
+
+// withoutWiderEnums drops a list of supported values if another error on the same field allows only some of them.
+// For example, a Job's restartPolicy is validated first as that of any pod, and then against the Job's shorter list.
+func (s *Subject) withoutWiderEnums(errs field.ErrorList) field.ErrorList {
+	lists := map[fieldRef][][]string{}
+	for _, err := range errs {
+		if values := apiserver.SupportedValues(err); values != nil {
+			at := s.locate(err)
+			lists[at] = append(lists[at], values)
+		}
+	}
+	return slices.DeleteFunc(errs, func(err *field.Error) bool {
+		values := apiserver.SupportedValues(err)
+		isNew := func(value string) bool { return !slices.Contains(values, value) }
+		return values != nil && slices.ContainsFunc(lists[s.locate(err)], func(other []string) bool {
+			return len(other) < len(values) && !slices.ContainsFunc(other, isNew)
+		})
 	})
 }

@@ -52,7 +52,7 @@ func (r *Result[T]) provide(s *Subject) {
 }
 
 func (r *Result[T]) indexIn(s *Subject) int {
-	return slices.IndexFunc(s.results, func(p computed) bool { return p.need == Need(r) })
+	return slices.IndexFunc(s.results, func(c computed) bool { return c.need == Need(r) })
 }
 
 // Of returns the result for a subject. It panics unless the calling family lists the result in its Needs.

@@ -45,7 +45,7 @@ func (s *Subject) ReportFault(rule *finding.Rule, fault yamlnode.Fault) {
 		s.misspelt[fieldRef{parent, fault.Meant}] = fault.Meant != ""
 		s.hasMalformedChild[parent] = s.hasMalformedChild[parent] || !fault.Unknown || fault.Meant != ""
 	}
-	if _, twice := s.reported[fieldRef{node: fault.Node}]; twice || fault.Message == "" {
+	if _, isReported := s.reported[fieldRef{node: fault.Node}]; isReported || fault.Message == "" {
 		return
 	}
 	switch {
@@ -69,7 +69,7 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	first := len(s.verdict.Findings)
 	for _, err := range errs {
 		at := s.locate(err)
-		if s.isConsequence(at, err) || s.isCausedElsewhere(at, err) || s.isFilledInLater(at, err) {
+		if s.isConsequence(at, err) || s.isCausedElsewhere(at, err) || s.isCompletedByKustomize(at, err) {
 			continue
 		}
 		if !s.mergeError(at, err, first) {

@@ -55,11 +55,11 @@ var upstreamPaths = []struct {
 // It also tries the alternatives in upstreamPaths, and takes whichever gets furthest.
 func (s *Subject) follow(path string) (*yaml.Node, string) {
 	reached, rest := s.followLoosely(s.Node, path)
-	for _, name := range upstreamPaths {
-		if rest == "" || !name.pattern().MatchString(path) {
+	for _, upstream := range upstreamPaths {
+		if rest == "" || !upstream.pattern().MatchString(path) {
 			continue
 		}
-		other, otherRest := s.followLoosely(s.Node, name.pattern().ReplaceAllString(path, name.replacement))
+		other, otherRest := s.followLoosely(s.Node, upstream.pattern().ReplaceAllString(path, upstream.replacement))
 		if otherRest == "" || len(s.Steps(other)) > len(s.Steps(reached)) {
 			reached, rest = other, otherRest
 		}

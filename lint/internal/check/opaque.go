@@ -64,7 +64,7 @@ func (s *Subject) opaqueForms() (forms placeholder.Form) {
 	if isEncrypted(s.Object) {
 		forms |= placeholder.Encrypted
 	}
-	if s.isShown {
+	if s.isShowOutput {
 		forms |= placeholder.Masked
 	}
 	return forms

@@ -39,8 +39,8 @@ type Placement struct {
 	fileHasVariables, unitHasVariables bool
 	// canOptOut means that the object can opt out of its unit's variables by an annotation.
 	canOptOut bool
-	// isShown means that the file is the output of slipway show.
-	isShown bool
+	// isShowOutput means that the file is the output of slipway show.
+	isShowOutput bool
 }
 
 // PlacementOf returns an object's placement, without parsing the object.
@@ -60,7 +60,7 @@ func (c *Cluster) PlacementOf(e *index.Entry) Placement {
 		fileHasVariables: c.Placeholders || strings.HasPrefix(filepath.Base(e.File()), "cluster-template"),
 		unitHasVariables: u.HasPlaceholders,
 		canOptOut:        u.Deployer != nil && c.allowsOptOut.Get(u, letsObjectsOptOut),
-		isShown:          placeholder.IsShown(e.Document.Source.Text),
+		isShowOutput:     placeholder.IsShown(e.Document.Source.Text),
 	}
 }
 
@@ -206,9 +206,9 @@ func (s *Subject) IsUnserved() bool { return s.verdict.Unserved }
 // HasErrors reports whether the server would refuse the object for what has been found so far.
 func (s *Subject) HasErrors() bool { return s.HasErrorOn(func(string) bool { return true }) }
 
-// HasErrorOn is HasErrors for only the fields whose paths chosen accepts.
-func (s *Subject) HasErrorOn(chosen func(field string) bool) bool {
+// HasErrorOn is like HasErrors, but counts only the errors on the fields whose paths match.
+func (s *Subject) HasErrorOn(matches func(field string) bool) bool {
 	return slices.ContainsFunc(s.verdict.Findings, func(f finding.Finding) bool {
-		return f.Rule().Severity == finding.Error && chosen(f.Field())
+		return f.Rule().Severity == finding.Error && matches(f.Field())
 	})
 }

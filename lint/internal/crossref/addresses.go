@@ -108,7 +108,8 @@ func (x *examination) examineAddress(a address) *problem {
 				"Service", a.service, found.Namespace, a.namespace)
 		}
 	case found.State != index.Uncertain && !a.mayBeUnused && x.hasAllServices(a.namespace):
-		return x.report(missingObject, a.at, cmp.Or(suggest.Question(found.Near), madeElsewhere), absent, a.service)
+		help := cmp.Or(suggest.Question(found.Near), check.MadeElsewhereHelp)
+		return x.report(missingObject, a.at, help, absent, a.service)
 	}
 	return nil
 }
@@ -130,8 +131,8 @@ func (a address) reaches(service *index.Entry) bool {
 // helpForContainerAsHost returns help if a host has the name of a container, which works only in Docker Compose.
 func (x *examination) helpForContainerAsHost(wanted index.Ref) string {
 	candidates := x.pods().Find(index.Any, index.Any, wanted.Namespace)
-	mayBeMade := x.HasOperatorResource(wanted.Name, wanted.Namespace) || !x.IsKnownInFull(x.entry, wanted.Namespace)
-	if len(candidates) > index.MaxCandidates || mayBeMade || !x.HasKind(wanted) {
+	mayBeCreated := x.HasOperatorResource(wanted.Name, wanted.Namespace) || !x.IsKnownInFull(x.entry, wanted.Namespace)
+	if len(candidates) > index.MaxCandidates || mayBeCreated || !x.HasKind(wanted) {
 		return ""
 	}
 	for _, pod := range candidates {
@@ -154,15 +155,15 @@ var secretsOf = check.Once(func(r *check.Run) *unit.Secrets { return unit.NewSec
 // onAddress narrows a finding to the address within its value. If the value holds a secret, it makes the finding
 // say nothing of the address instead, since masking recognises only whole secrets.
 func onAddress(
-	c *check.Cluster, e *index.Entry, f finding.Finding, value string, part finding.Substring,
+	c *check.Cluster, e *index.Entry, f finding.Finding, value string, within finding.Substring,
 ) finding.Finding {
-	part.Value = value
+	within.Value = value
 	secrets := secretsOf(c.Run)
-	switch text := value[part.From:part.To]; {
+	switch text := value[within.From:within.To]; {
 	case e.Kind == "Secret" || !strings.Contains(secrets.CopiesIn(e.Unit()).Mask(value), cmp.Or(text, value)):
 		return f.WithMessage("an address in this value names a Service or a port that is not in the input").WithHelp("")
 	case text != "":
-		return f.OnSubstring(part)
+		return f.OnSubstring(within)
 	}
 	return f
 }

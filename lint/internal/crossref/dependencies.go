@@ -2,10 +2,8 @@ package crossref
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,17 +12,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
-	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/gatewayapi"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-const (
-	madeElsewhere    = "if it is made elsewhere, give it with --existing"
-	inOtherNamespace = "%s %q is in namespace %q, not in %q"
-)
+const inOtherNamespace = "%s %q is in namespace %q, not in %q"
 
 // dependency is a reference to another object by name.
 type dependency struct {
@@ -100,10 +94,10 @@ func (all dependencies) examine(x *examination) {
 
 // dropRepeats drops problems with the same message, so that ten variables from one absent Secret give one finding.
 func (x *examination) dropRepeats() {
-	said := map[string]bool{}
+	isSeen := map[string]bool{}
 	x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool {
-		isRepeat := said[p.message]
-		said[p.message] = true
+		isRepeat := isSeen[p.message]
+		isSeen[p.message] = true
 		return isRepeat
 	})
 }
@@ -154,7 +148,7 @@ func (x *examination) examineAbsent(d dependency, wanted index.Ref, found index.
 		help = cmp.Or(help, suggest.Question(found.Near))
 	}
 	if help != "" || found.State == index.Missing && x.absenceCounts(d.strength, wanted) {
-		help = cmp.Or(help, madeElsewhere)
+		help = cmp.Or(help, check.MadeElsewhereHelp)
 		p := x.report(missingObject, d.name.at, help, "%s %q is not in the input", wanted.Kind, wanted.Name)
 		p.absent = absentObject{wanted.Kind, wanted.Name}
 	}
@@ -174,51 +168,6 @@ func (x *examination) absenceCounts(strength reftable.Need, wanted index.Ref) bo
 	return x.HasKind(wanted)
 }
 
-// workloads are the kinds that people confuse with one another.
-var workloads = []string{"Deployment", "StatefulSet", "DaemonSet", "Rollout"}
-
-// helpForOtherKind returns help for a reference that has the right name but a sibling kind,
-// such as Issuer for ClusterIssuer.
-func (x *examination) helpForOtherKind(wanted index.Ref) string {
-	if wanted.Kind == "" {
-		return ""
-	}
-	siblings := []string{"Cluster" + wanted.Kind}
-	if namespaced, isClusterWide := strings.CutPrefix(wanted.Kind, "Cluster"); isClusterWide {
-		siblings = []string{namespaced}
-	} else if slices.Contains(workloads, wanted.Kind) {
-		siblings = workloads
-	}
-	namespace := cmp.Or(wanted.Namespace, x.entry.ScopedNamespace())
-	for _, kind := range siblings {
-		exists := index.IsWellKnown(kind, namespace, wanted.Name) || len(x.Find(kind, wanted.Name, namespace)) > 0
-		if exists && kind != wanted.Kind {
-			return fmt.Sprintf("there is %s %s of that name: did you mean kind: %[2]s?", articleOf(kind), kind)
-		}
-	}
-	return ""
-}
-
-// helpForProducerName returns help for a reference that names an ExternalSecret or a Certificate instead of its Secret.
-func (x *examination) helpForProducerName(wanted index.Ref) string {
-	if wanted.GroupKind != reftable.Secret {
-		return ""
-	}
-	for _, kind := range []string{"ExternalSecret", "Certificate"} {
-		for _, producer := range x.Find(kind, wanted.Name, wanted.Namespace) {
-			generated := index.FactOf[index.GeneratedObjects](producer)
-			if len(generated) == 0 || mayBeAmended(producer) {
-				continue
-			}
-			if generated[0].Kind == wanted.Kind && !isFilledInLater(generated[0].Name) {
-				question := suggest.Question(generated[0].Name)
-				return fmt.Sprintf("that is the name of %s %s: %s", articleOf(kind), kind, question)
-			}
-		}
-	}
-	return ""
-}
-
 // examineParts checks that the keys or the port that a dependency asks for exist in one of its targets.
 func (x *examination) examineParts(d dependency, targets []*index.Entry) {
 	rule, noun := missingKey, "key"
@@ -231,29 +180,11 @@ func (x *examination) examineParts(d dependency, targets []*index.Entry) {
 		if d.needsText && !slices.ContainsFunc(targets, hasAsText) {
 			const message = "ConfigMap %q has the key %q only in binaryData, which a variable cannot read"
 			x.report(rule, part.at, "move it to data, or mount it as a file", message, d.name.text, part.text)
-		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, has) {
+		} else if !isFilledInLater(part.text) && !slices.ContainsFunc(targets, has) {
 			help := suggestAmong(part.text, index.FactOf[parts](targets[0]))
 			x.report(rule, part.at, help, "%s %q has no %s %q", d.kind.Kind, d.name.text, noun, part.text)
 		}
 	}
-}
-
-// suggestAmong returns help that suggests the nearest of the names, or lists all of them if they are few.
-func suggestAmong(name string, names []string) string {
-	if len(names) > index.MaxCandidates {
-		return ""
-	}
-	if question := suggest.DidYouMean(name, names); question != "" || len(names) == 0 || len(names) > 6 {
-		return question
-	}
-	return "it has " + strings.Join(names, ", ")
-}
-
-func articleOf(kind string) string {
-	if strings.ContainsAny(kind[:1], "AEIO") {
-		return "an"
-	}
-	return "a"
 }
 
 // isOptionalPartOfFlux reports whether one of Flux's own objects names a controller of Flux.

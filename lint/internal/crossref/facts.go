@@ -147,7 +147,7 @@ func addParts(s *check.Subject) {
 			s.Keep(headless{})
 		}
 	}
-	if slices.ContainsFunc(all, func(part string) bool { return placeholder.In(part, placeholder.Any) }) {
+	if slices.ContainsFunc(all, isFilledInLater) {
 		all = nil
 	}
 	slices.Sort(all)
@@ -166,10 +166,13 @@ func (p parts) has(name string) bool {
 	return found || len(p) == 0
 }
 
+// isFilledInLater reports whether text contains a placeholder of any form.
+func isFilledInLater(text string) bool { return placeholder.In(text, placeholder.Any) }
+
 func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
 func isPortName(n *yaml.Node) bool {
-	return n.Tag == yamlnode.StringTag && !isNumber(n.Value) && !placeholder.In(n.Value, placeholder.Any)
+	return n.Tag == yamlnode.StringTag && !isNumber(n.Value) && !isFilledInLater(n.Value)
 }
 
 // textsIn lists the values that a path such as spec/rules/*/name leads to.

@@ -25,7 +25,7 @@ func generatedBy(s *check.Subject) (all index.GeneratedObjects) {
 		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add(kind, n.Value) })
 	}
 	secretsAt := func(path string) { namedAt("Secret", path) }
-	issued := slices.ContainsFunc(yamlnode.Keys(s.Get("metadata", "annotations")), func(key string) bool {
+	hasCertificateIssuer := slices.ContainsFunc(yamlnode.Keys(s.Get("metadata", "annotations")), func(key string) bool {
 		return strings.HasPrefix(key, "cert-manager.io/") || key == "kubernetes.io/tls-acme"
 	})
 	switch s.Kind {
@@ -38,7 +38,7 @@ func generatedBy(s *check.Subject) (all index.GeneratedObjects) {
 	case "SealedSecret":
 		add("Secret", s.Name())
 	case "Ingress", "Gateway":
-		if issued {
+		if hasCertificateIssuer {
 			secretsAt("spec/tls/*/secretName")
 			secretsAt("spec/listeners/*/tls/certificateRefs/*/name")
 		}
@@ -73,8 +73,8 @@ func generatedBy(s *check.Subject) (all index.GeneratedObjects) {
 			all = append(all, index.GeneratedObject{Kind: "Service", Name: name, IsAlias: true})
 		})
 	case "ClusterPolicy", "Policy":
-		yamlnode.Select(s.Node, []string{"spec", "rules", "*", "generate"}, func(made *yaml.Node) {
-			kind, name := yamlnode.TextAt(made, "kind"), yamlnode.TextAt(made, "name")
+		yamlnode.Select(s.Node, []string{"spec", "rules", "*", "generate"}, func(rule *yaml.Node) {
+			kind, name := yamlnode.TextAt(rule, "kind"), yamlnode.TextAt(rule, "name")
 			all = append(all, index.GeneratedObject{Kind: kind, Name: name})
 		})
 	case "Role":
@@ -91,18 +91,18 @@ func generatedBy(s *check.Subject) (all index.GeneratedObjects) {
 			all[i].Namespace = ""
 		}
 	}
-	return slices.Concat(all, createdByOperator(s), earlierNames(s, s.ScopedNamespace))
+	return slices.Concat(all, createdByOperator(s), earlierNames(s))
 }
 
 // earlierNames lists an object's names from before kustomize renamed it. References still use them while a plugin runs.
-func earlierNames(s *check.Subject, namespace string) (all index.GeneratedObjects) {
+func earlierNames(s *check.Subject) (all index.GeneratedObjects) {
 	for _, id := range host.PreviousIDs(s.Node) {
 		earlier := id.Namespace
 		if earlier == metav1.NamespaceDefault { // what kustomize writes for none
 			earlier = ""
 		}
-		for _, in := range []string{namespace, earlier} {
-			all = append(all, index.GeneratedObject{Kind: s.Kind, Namespace: in, Name: id.Name, IsAlias: true})
+		for _, namespace := range []string{s.ScopedNamespace, earlier} {
+			all = append(all, index.GeneratedObject{Kind: s.Kind, Namespace: namespace, Name: id.Name, IsAlias: true})
 		}
 	}
 	return all
@@ -131,7 +131,9 @@ func isReplicated(s *check.Subject) bool {
 	return false
 }
 
-var creation = lazy.Regexp(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |` +
+// createCommand matches a command that creates a Secret or a ConfigMap.
+// Its first group is empty for a Secret, and its second is the object's name.
+var createCommand = lazy.Regexp(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |` +
 	`\bcreate (configmap|cm) )["']?([a-z0-9.-]+)`)
 
 // createdByCommand lists the objects that a job's command line creates, such as a webhook's certificate.
@@ -154,7 +156,7 @@ func createdByCommand(s *check.Subject) (all index.GeneratedObjects) {
 			if !strings.Contains(line, "create") && !strings.Contains(line, "secret") {
 				continue
 			}
-			for _, match := range creation().FindAllStringSubmatch(line, -1) {
+			for _, match := range createCommand().FindAllStringSubmatch(line, -1) {
 				if match[1] == "" {
 					add("Secret", match[2])
 				} else {

@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/pods"
-	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -45,7 +44,7 @@ func subPathMounts(templates []pods.Template) (mounts []subPathMount) {
 // namesAFile is false for a subPath that is the whole volume, the kubelet's own ..data, invalid or a placeholder.
 func namesAFile(subPath string) bool {
 	return path.Clean(subPath) != "." && !path.IsAbs(subPath) && !strings.Contains(subPath, "..") &&
-		!placeholder.In(subPath, placeholder.Any)
+		!isFilledInLater(subPath)
 }
 
 // keySourceOf returns the configMap or secret of the volume with a name, or nil.
@@ -84,7 +83,7 @@ func checkMountedItems(s *check.Subject) {
 		var files []string
 		for _, item := range yamlnode.Items(yamlnode.Get(mount.source, "items")) {
 			file := path.Clean(yamlnode.TextAt(item, "path"))
-			found = found || placeholder.In(file, placeholder.Any) || strings.HasPrefix(file+"/", wanted+"/")
+			found = found || isFilledInLater(file) || strings.HasPrefix(file+"/", wanted+"/")
 			files = append(files, file)
 		}
 		if len(files) > 0 && !found {

@@ -12,7 +12,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
-	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/lifecycle"
 )
@@ -91,5 +90,3 @@ func (v *inventory) deployedLabels(namespace string) (all labels.Set, isCreated 
 	}
 	return all, isCreated
 }
-
-func isFilledInLater(text string) bool { return placeholder.In(text, placeholder.Any) }

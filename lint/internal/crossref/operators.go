@@ -45,11 +45,11 @@ type namesByKind map[string][]string
 
 // operatorOutputs lists the objects that some operators create from a custom resource.
 var operatorOutputs = map[schema.GroupKind]struct {
-	// isAll means that the operator creates nothing else that other objects refer to.
-	isAll bool
-	names namesByKind
+	// isComplete means that the operator creates nothing else that other objects refer to.
+	isComplete bool
+	names      namesByKind
 }{
-	{Group: postgres, Kind: "Cluster"}: {isAll: true, names: namesByKind{
+	{Group: postgres, Kind: "Cluster"}: {isComplete: true, names: namesByKind{
 		"Secret":  {"%-app", "%-superuser", "%-ca", "%-server", "%-replication", "%-pooler", "%-pull-secret"},
 		"Service": {"%-rw", "%-ro", "%-r", "%-any"},
 
@@ -97,8 +97,8 @@ func createdByOperator(s *check.Subject) (all index.GeneratedObjects) {
 	)
 	release := cmp.Or(yamlnode.TextAt(spec, "releaseName"), yamlnode.TextAt(spec, "source", "helm", "releaseName"))
 	release = cmp.Or(release, s.Name())
-	add(index.AnyKind, into, release, !known.isAll)
-	if known.isAll {
+	add(index.AnyKind, into, release, !known.isComplete)
+	if known.isComplete {
 		return all
 	}
 	add("ServiceAccount", into, strings.ToLower(s.Kind), true)

@@ -22,7 +22,7 @@ type (
 	// namedPorts is a fact: a NetworkPolicy's rule opens ports, by name, on some pods.
 	namedPorts struct {
 		names []marked
-		on    []*peer
+		peers []*peer
 	}
 	// splitPeer is a fact: a rule has pods of its own namespace as one peer, and whole namespaces as the next.
 	// That is what a stray dash makes of one peer that was meant to have both selectors.
@@ -49,7 +49,7 @@ func (m *marks) addPeers(s *check.Subject) {
 			continue
 		}
 		for _, n := range to {
-			ports.on = append(ports.on, m.peerOf(s, n))
+			ports.peers = append(ports.peers, m.peerOf(s, n))
 		}
 		s.Keep(ports)
 	}
@@ -104,7 +104,7 @@ var injectedPorts = []string{
 func (n *namedPorts) examine(x *examination) {
 	var names []string
 	hasAll := true
-	for _, p := range n.on {
+	for _, p := range n.peers {
 		pods := selected(x.pods(), &p.selector, p.namespace, true)
 		if len(pods) == 0 || len(pods) > index.MaxCandidates || x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
 			return

@@ -7,6 +7,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/slipway-krm/slipway/internal/base/group"
+	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -15,7 +16,7 @@ func dropRepeatsInBindings(faulty []*examination) {
 	needed := map[absentObject]bool{}
 	for _, x := range faulty {
 		for _, p := range x.problems {
-			if p.absent.kind == "ServiceAccount" && p.help == madeElsewhere && makesPods(x.entry) {
+			if p.absent.kind == "ServiceAccount" && p.help == check.MadeElsewhereHelp && makesPods(x.entry) {
 				needed[p.absent] = true
 			}
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
-	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
@@ -26,8 +25,8 @@ var (
 
 const monitoring = "monitoring.coreos.com"
 
-// selectorRows say where a kind's spec has its selector, and the names of its targets' ports.
-var selectorRows = map[schema.GroupKind]struct {
+// selectorFields gives, for each kind, the key of the selector in its spec and the path to the names of target ports.
+var selectorFields = map[schema.GroupKind]struct {
 	target     *target
 	key, ports string
 }{
@@ -51,19 +50,19 @@ type selector struct {
 }
 
 func (m *marks) addSelector(s *check.Subject) {
-	row, selects := selectorRows[s.GroupKind()]
+	fields, selects := selectorFields[s.GroupKind()]
 	if !selects {
 		return
 	}
 	spec := s.Get("spec")
-	node := yamlnode.Get(spec, row.key)
-	found := &selector{target: row.target, at: m.mark(node).at, namespaces: namespacesOf(s)}
+	node := yamlnode.Get(spec, fields.key)
+	found := &selector{target: fields.target, at: m.mark(node).at, namespaces: namespacesOf(s)}
 	if s.GroupKind() != reftable.Service {
 		yamlnode.Decode(node, &found.LabelSelector)
 	} else if yamlnode.TextAt(spec, "type") != "ExternalName" {
 		found.MatchLabels = yamlnode.Strings(node)
 	}
-	yamlnode.Select(spec, strings.Split(row.ports, "/"), func(port *yaml.Node) {
+	yamlnode.Select(spec, strings.Split(fields.ports, "/"), func(port *yaml.Node) {
 		if isPortName(port) {
 			found.ports = append(found.ports, m.mark(port))
 		}
@@ -116,8 +115,8 @@ func (s *selector) examine(x *examination) {
 
 // isForeign reports whether a namespace's objects are unknown: it is the cluster's own, or the input does not use it.
 func (v *inventory) isForeign(namespace string) bool {
-	return namespace == metav1.NamespaceSystem || namespace != "" && !v.Populates(namespace) ||
-		placeholder.In(namespace, placeholder.Any)
+	isUnused := namespace != "" && !v.Populates(namespace)
+	return namespace == metav1.NamespaceSystem || isUnused || isFilledInLater(namespace)
 }
 
 func (x *examination) mayHaveTargetsElsewhere(s *selector, targets index.Labels) bool {
@@ -151,8 +150,8 @@ func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 func (v *inventory) mayMatchUnseen(s *selector, targets index.Labels, namespace string) bool {
 	for key, value := range s.MatchLabels {
 		isOperated := value != index.Any && v.HasOperatorResource(value, namespace)
-		isOpen := isFilledInLater(value) || len(targets.Find(key, index.UnknownValue, namespace)) > 0
-		if isOperated || isOpen || slices.Contains(addedLabels, key) {
+		isUnknown := isFilledInLater(value) || len(targets.Find(key, index.UnknownValue, namespace)) > 0
+		if isOperated || isUnknown || slices.Contains(addedLabels, key) {
 			return true
 		}
 	}
@@ -181,8 +180,8 @@ func (x *examination) examineJobs(s *selector) {
 	jobs := selected(x.Labelled("Pod", jobGroup), s, x.entry.ScopedNamespace(), true)
 	// A pod gets no traffic for a named port that it lacks.
 	i := slices.IndexFunc(jobs, func(job index.Target) bool {
-		isOpen := func(port marked) bool { return hasPort(job, port) }
-		return job.Owner != nil && (s.hasNumberedPort || slices.ContainsFunc(s.ports, isOpen))
+		jobHasPort := func(port marked) bool { return hasPort(job, port) }
+		return job.Owner != nil && (s.hasNumberedPort || slices.ContainsFunc(s.ports, jobHasPort))
 	})
 	serves := func(pod index.Target) bool { return pod.Owner.Group != jobGroup }
 	if i >= 0 && slices.ContainsFunc(selected(x.pods(), s, x.entry.ScopedNamespace(), true), serves) {
@@ -201,7 +200,7 @@ var addedLabels = []string{
 	"job-name", "batch.kubernetes.io/job-name", "batch.kubernetes.io/job-completion-index",
 }
 
-// selected lists the targets that match. With all it stops just past index.MaxCandidates, and without at the first.
+// selected lists the targets that match. It stops at the first or, if all is set, just past index.MaxCandidates.
 func selected(targets index.Labels, s *selector, namespace string, all bool) []index.Target {
 	if all {
 		return targets.Select(&s.LabelSelector, namespace, index.MaxCandidates+1)

@@ -116,7 +116,7 @@ func (u *subsetUse) examine(x *examination) {
 	help := suggestAmong(u.name.text, slices.Compact(slices.Sorted(slices.Values(defined))))
 	switch {
 	case !hasRule:
-		help = "none is for that host; " + madeElsewhere
+		help = "none is for that host; " + check.MadeElsewhereHelp
 	case len(defined) == 0:
 		help = "the one for that host has no subsets"
 	}

@@ -2,12 +2,10 @@ package crossref
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
@@ -75,16 +73,4 @@ func (x *examination) examineWrittenKeys(d dependency, found index.Resolution) {
 			x.report(missingKey, key.at, help, message, producer.Kind, producer.Name, key.text, d.name.text)
 		}
 	}
-}
-
-// suggestKey returns help that names the nearest key, or all keys if they are few.
-func suggestKey(key string, keys secretkeys.Set) string {
-	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
-	if near := suggest.Nearest(key, keys); near != "" && !secretkeys.IsPattern(near) {
-		return suggest.Question(near)
-	}
-	if len(keys) > 8 || slices.Contains(keys, "") {
-		return ""
-	}
-	return "the keys are " + strings.Join(keys, ", ")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -21,9 +22,9 @@ func (r *relation) checkArgo() {
 	if r.entry.GroupKind() == deployer.Application {
 		r.checkApplication()
 	}
-	if by := r.entry.Unit().Deployer; by != nil && by.GroupKind() == deployer.Application {
-		r.checkDeployed(by)
-		r.checkDeployedKind(yamlnode.TextAt(by.Node, "spec", "project"))
+	if owner := r.entry.Unit().Deployer; owner != nil && owner.GroupKind() == deployer.Application {
+		r.checkDeployedNamespace(owner)
+		r.checkDeployedKind(yamlnode.TextAt(owner.Node, "spec", "project"))
 	}
 }
 
@@ -43,7 +44,7 @@ func (r *relation) checkApplication() {
 		return
 	}
 	if name.Value != deployer.DefaultProject && len(known[name.Value]) == 0 {
-		help := cmp.Or(suggest.DidYouMean(name.Value, known.names()), madeElsewhere)
+		help := cmp.Or(suggest.DidYouMean(name.Value, known.names()), check.MadeElsewhereHelp)
 		r.report(finding.MissingObject, name, help, "AppProject %q is not in the cluster", name.Value)
 	}
 	projects := known.candidatesFor(r.entry.Unit(), name.Value)
@@ -96,8 +97,8 @@ func knownNamespace(e *index.Entry) string {
 	return namespace
 }
 
-// checkDeployed checks that the project of an object's Application permits the namespace that the object names.
-func (r *relation) checkDeployed(application *manifest.Object) {
+// checkDeployedNamespace checks that the project of an object's Application permits the object's own namespace.
+func (r *relation) checkDeployedNamespace(application *manifest.Object) {
 	if r.entry.Namespace == "" || r.entry.Scope != openapi.Namespaced {
 		return
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/lifecycle"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -22,8 +23,8 @@ import (
 // kindLists are the whitelist and the blacklist of a project for one scope: namespaced or cluster-wide kinds.
 type kindLists struct {
 	whitelist, blacklist []listedKind
-	// isOpen means that there is no whitelist, and that all kinds are therefore permitted.
-	isOpen bool
+	// lacksWhitelist means that there is no whitelist, and that all kinds are therefore permitted.
+	lacksWhitelist bool
 }
 
 // listedKind is an entry of such a list. Each field is a pattern, and an empty name matches any.
@@ -48,9 +49,9 @@ func kindListsIn(spec *yaml.Node, scope string) kindLists {
 		return listed
 	}
 	return kindLists{
-		whitelist: read("Whitelist"),
-		blacklist: read("Blacklist"),
-		isOpen:    scope == namespaced && yamlnode.IsNull(yamlnode.Get(spec, scope+"Whitelist")),
+		whitelist:      read("Whitelist"),
+		blacklist:      read("Blacklist"),
+		lacksWhitelist: scope == namespaced && yamlnode.IsNull(yamlnode.Get(spec, scope+"Whitelist")),
 	}
 }
 
@@ -72,7 +73,7 @@ func (l kindLists) denies(kind schema.GroupKind, name string) bool {
 }
 
 func (l kindLists) permits(kind schema.GroupKind, name string) bool {
-	return (l.isOpen || hasKind(l.whitelist, kind, name)) && !l.denies(kind, name)
+	return (l.lacksWhitelist || hasKind(l.whitelist, kind, name)) && !l.denies(kind, name)
 }
 
 func (l kindLists) hasNames() bool {
@@ -114,7 +115,7 @@ func (r *relation) checkCreatedNamespace(projects []*project, name, namespace st
 		r.reportKind(option, projects, name, clusterWide, kind, namespace)
 	case !isBuiltIn && !hasGlobalProjects(r.Run) && len(r.Run.AllObjects().Named(kind, namespace)) == 0:
 		const message = "Namespace %q is not in the cluster, and the project %q does not permit Argo CD to create it"
-		const help = "add the kind to its clusterResourceWhitelist; " + madeElsewhere
+		const help = "add the kind to its clusterResourceWhitelist; " + check.MadeElsewhereHelp
 		r.report(finding.MissingObject, option, help, message, namespace, name)
 	}
 }

@@ -34,17 +34,17 @@ type allowedDestination struct{ server, name, namespace pattern }
 
 // pattern is a wildcard pattern. With a leading !, it denies what the wildcard matches, and matches everything else.
 type pattern struct {
-	text    string
-	denies  bool
-	isNamed func(string) bool
+	text        string
+	denies      bool
+	matchesGlob func(string) bool
 }
 
 func newPattern(text string, compile func(string) func(string) bool) pattern {
-	named, denies := strings.CutPrefix(text, "!")
-	return pattern{text: text, denies: denies, isNamed: compile(named)}
+	glob, denies := strings.CutPrefix(text, "!")
+	return pattern{text: text, denies: denies, matchesGlob: compile(glob)}
 }
 
-func (p pattern) matches(value string) bool { return p.text == "*" || p.isNamed(value) != p.denies }
+func (p pattern) matches(value string) bool { return p.text == "*" || p.matchesGlob(value) != p.denies }
 
 func newProject(e *index.Entry) *project {
 	o := e.Object()

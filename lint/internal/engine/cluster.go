@@ -23,17 +23,25 @@ type clusterRun struct {
 	name string
 }
 
-// judgeCluster runs the families on a cluster's objects. It returns nil if the context is cancelled.
-func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *openapi.Catalog) []stage.Outcome {
-	objects := r.reader.Index(catalog, cluster.Documents, r.existing)
-	judged := &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects, OwnUnits: cluster.Units}
-	c := &clusterRun{run: r, cluster: judged}
+// startCluster prepares to judge a cluster, and records the objects that it already has.
+func (r *run) startCluster(cluster *unit.Cluster, catalog *openapi.Catalog, objects *index.Index) *clusterRun {
+	c := &clusterRun{
+		run:     r,
+		cluster: &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects, OwnUnits: cluster.Units},
+	}
 	if len(cluster.Units) > 0 {
 		c.name = cluster.Units[0].Name
 	}
 	for _, e := range objects.ReadExisting() {
 		c.recordPresent(e, e.Object())
 	}
+	return c
+}
+
+// judgeCluster runs the families on a cluster's objects. It returns nil if the context is cancelled.
+func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *openapi.Catalog) []stage.Outcome {
+	objects := r.reader.Index(catalog, cluster.Documents, r.existing)
+	c := r.startCluster(cluster, catalog, objects)
 	outcomes, err := parallel.Try(ctx, objects.Input, func(document *index.Document) ([]stage.Outcome, error) {
 		if r.job.Done != nil {
 			defer r.job.Done()
@@ -122,18 +130,18 @@ func (c *clusterRun) checkObject(e *index.Entry, object func() *manifest.Object)
 	if step.Skipped != "" {
 		previous = nil // it is applied only to a cluster that lacks it
 	}
-	own := c.verdictOn(e, object, previous)
+	judged := c.verdictOn(e, object, previous)
 	outcome := stage.Outcome{
 		Unit:      e.Unit(),
-		Findings:  own.Findings,
-		Notices:   own.Notices,
-		CutShort:  own.Unserved || own.CutShort,
-		Unchecked: kind == nil && !own.Unserved,
+		Findings:  judged.Findings,
+		Notices:   judged.Notices,
+		CutShort:  judged.Unserved || judged.CutShort,
+		Unchecked: kind == nil && !judged.Unserved,
 	}
-	if own.Unserved {
-		e.Record(index.Present, own.Facts)
+	if judged.Unserved {
+		e.Record(index.Present, judged.Facts)
 	} else {
-		e.Record(index.Checked, own.Facts)
+		e.Record(index.Checked, judged.Facts)
 		for i := range c.families {
 			if relate := c.families[i].Relate; relate != nil {
 				outcome.Findings = append(slices.Clip(outcome.Findings), relate(c.cluster, e)...)
@@ -141,11 +149,11 @@ func (c *clusterRun) checkObject(e *index.Entry, object func() *manifest.Object)
 		}
 	}
 	if c.job.Plan {
-		step.ApplyEffect = own.ApplyEffect
-		step.Difference = own.difference
+		step.ApplyEffect = judged.ApplyEffect
+		step.Difference = judged.difference
 		outcome.Change = c.pairs.ChangeOf(step)
 	}
-	counts := stage.Counts{Objects: 1, UnjudgedValues: own.UnjudgedValues}
+	counts := stage.Counts{Objects: 1, UnjudgedValues: judged.UnjudgedValues}
 	if kind.Project() != "" {
 		counts.StructureOnly = 1
 	}

@@ -152,14 +152,17 @@ func (r *run) indexOfUnit(u *unit.Unit) *index.Index {
 
 // maxSmallDocuments limits the memo for a large run in which little is judged twice, where it would only cost memory.
 func maxSmallDocuments(job stage.Job) int {
-	const few, some = 2_000, 10_000
+	const (
+		largeCluster = 2_000
+		usualLimit   = 10_000
+	)
 	switch {
 	case job.MoreRuns || len(job.Previous) > 0:
 		return math.MaxInt
-	case len(job.Clusters) == 1 && len(job.Clusters[0].Documents.Documents) > few:
+	case len(job.Clusters) == 1 && len(job.Clusters[0].Documents.Documents) > largeCluster:
 		return 0
 	}
-	return some // overlays share much, and a fix may be tried
+	return usualLimit // overlays share many documents, and a fix may be tried
 }
 
 // share returns the state that the run's clusters share.

@@ -15,7 +15,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/stage"
-	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/secretkeys"
 	"github.com/slipway-krm/slipway/openapi"
@@ -123,11 +122,7 @@ func (f *finder) newIndex(cluster *unit.Cluster) *index.Complete {
 		DefaultNamespace:  f.reader.DefaultNamespace,
 	}
 	objects := reader.Index(f.catalog, cluster.Documents, f.existing)
-	judged := &check.Cluster{Run: f.shared, Catalog: f.catalog, Index: objects, OwnUnits: cluster.Units}
-	c := &clusterRun{run: f.run, cluster: judged}
-	for _, e := range objects.ReadExisting() {
-		c.recordPresent(e, e.Object())
-	}
+	c := f.startCluster(cluster, f.catalog, objects)
 	parallel.Each(len(objects.Input), func(i int) {
 		parse := sync.OnceValue(objects.Input[i].Parse)
 		entries := objects.Input[i].Read(parse)

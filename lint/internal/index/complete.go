@@ -30,10 +30,10 @@ type Complete struct {
 	unbuilt          unbuiltUnits
 	isBuilt          map[deployerID]bool
 	firstDefinitions map[*Entry]*Entry
-	// repeating lists, for each unit, the plain files that redefine an object of another file.
-	repeating    map[*unit.Unit]map[string]bool
-	isCollection bool
-	allObjects   func() *Index
+	// redefiningFiles lists, for each unit, the plain files that redefine another file's object.
+	redefiningFiles map[*unit.Unit]map[string]bool
+	isCollection    bool
+	allObjects      func() *Index
 }
 
 // ClusterInfo is what Complete needs to know about a cluster, besides its objects.
@@ -47,7 +47,7 @@ type ClusterInfo struct {
 }
 
 // Complete returns the complete index. It must be called after every object has been recorded.
-func (x *Index) Complete(around ClusterInfo) *Complete {
+func (x *Index) Complete(cluster ClusterInfo) *Complete {
 	var final, others []*Entry
 	for _, e := range entriesOf(slices.Concat(x.Input, x.existing)) {
 		if e.IsFinal() {
@@ -71,12 +71,12 @@ func (x *Index) Complete(around ClusterInfo) *Complete {
 	c.Index = &Index{Input: x.Input, catalog: x.catalog, ofKind: func(kind string) []*Entry { return byKind[kind] }}
 	c.populated = populatedNamespaces(final)
 	c.unreadable = unreadableWords(x.Input)
-	c.isCollection = isCollection(around.AllUnits)
-	c.allObjects = around.AllObjects
-	c.unbuilt = unbuiltUnitsOf(around.Units)
-	c.isBuilt = builtDeployers(around.Units)
+	c.isCollection = isCollection(cluster.AllUnits)
+	c.allObjects = cluster.AllObjects
+	c.unbuilt = unbuiltUnitsOf(cluster.Units)
+	c.isBuilt = builtDeployers(cluster.Units)
 	parallel.Do(c.findDuplicates, c.indexGenerated)
-	c.findRepeating()
+	c.findRedefiningFiles()
 	return c
 }
 

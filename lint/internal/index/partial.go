@@ -32,21 +32,21 @@ func isCollection(units []*unit.Unit) bool {
 	return false
 }
 
-func (c *Complete) findRepeating() {
-	c.repeating = map[*unit.Unit]map[string]bool{}
+func (c *Complete) findRedefiningFiles() {
+	c.redefiningFiles = map[*unit.Unit]map[string]bool{}
 	for e, first := range c.firstDefinitions {
 		if first != nil && first.File() != e.File() && !e.IsBuilt() && e.Unit().Cluster == "" {
-			if c.repeating[e.Unit()] == nil {
-				c.repeating[e.Unit()] = map[string]bool{}
+			if c.redefiningFiles[e.Unit()] == nil {
+				c.redefiningFiles[e.Unit()] = map[string]bool{}
 			}
-			c.repeating[e.Unit()][e.File()] = true
+			c.redefiningFiles[e.Unit()][e.File()] = true
 		}
 	}
 }
 
 // HasAlternatives reports whether a unit's plain files are examples, or alternatives to each other.
 func (c *Complete) HasAlternatives(u *unit.Unit) bool {
-	return len(c.repeating[u]) >= manyAlternatives
+	return len(c.redefiningFiles[u]) >= manyAlternatives
 }
 
 // IsSample reports whether an object is in a plain file of a folder of examples or tests.

@@ -20,11 +20,11 @@ type bucket[T any] struct {
 }
 
 // Add stores a value under two keys and a namespace.
-func (x Table[T]) Add(first, second, namespace string, value T) {
-	b := x[[2]string{first, second}]
+func (t Table[T]) Add(first, second, namespace string, value T) {
+	b := t[[2]string{first, second}]
 	if b == nil {
 		b = &bucket[T]{}
-		x[[2]string{first, second}] = b
+		t[[2]string{first, second}] = b
 	}
 	b.all = append(b.all, value)
 	b.namespaces = append(b.namespaces, namespace)
@@ -39,8 +39,8 @@ func (x Table[T]) Add(first, second, namespace string, value T) {
 }
 
 // Find returns the values that match. The caller must not change the slice.
-func (x Table[T]) Find(first, second, namespace string) (found []T) {
-	switch b := x[[2]string{first, second}]; {
+func (t Table[T]) Find(first, second, namespace string) (found []T) {
+	switch b := t[[2]string{first, second}]; {
 	case b == nil:
 	case namespace == "":
 		return b.all

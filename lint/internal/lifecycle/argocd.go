@@ -16,7 +16,7 @@ type application struct{ baseController }
 
 func (a application) WhyPaused() string {
 	const key = "argocd.argoproj.io/skip-reconcile"
-	return a.setting(a.unit.Deployer.Annotation(key) == "true", "has "+key)
+	return a.reasonIfDeployer(a.unit.Deployer.Annotation(key) == "true", "has "+key)
 }
 
 // IgnoredFields needs the option RespectIgnoreDifferences. Without it, ignoreDifferences only keeps a change from
@@ -41,13 +41,13 @@ func (a application) WhyNotPruned(o Applied) string {
 	return cmp.Or(
 		a.optionIsFalse(o.Object, "Prune"),
 		reasonIf(hook.SyncOf(o.Object).IsHook && !isDeletedOnSuccess(o.Object), "Argo CD does not prune a hook"),
-		a.setting(isAutomated && !prunes, "lacks automated.prune, so only a sync by hand prunes it"),
+		a.reasonIfDeployer(isAutomated && !prunes, "lacks automated.prune, so only a sync by hand prunes it"),
 	)
 }
 
 func (a application) WhyOrphaned(o Applied) string {
 	return cmp.Or(
-		a.setting(!a.cascades(), "lacks the finalizer "+resourcesFinalizer),
+		a.reasonIfDeployer(!a.cascades(), "lacks the finalizer "+resourcesFinalizer),
 		a.optionIsFalse(o.Object, "Delete"),
 		keptByPolicy(o.Object),
 		reasonIf(o.GroupKind() == manifest.CRDKind, "Argo CD deletes no CRD with its Application"),
@@ -82,7 +82,7 @@ func (a application) optionIsFalse(o *manifest.Object, name string) string {
 	if argoOption(o, name) != "" {
 		return argoOptionIsFalse(o, name)
 	}
-	return a.setting(slices.Contains(a.syncOptions(), name+"=false"), "has the sync option "+name+"=false")
+	return a.reasonIfDeployer(slices.Contains(a.syncOptions(), name+"=false"), "has the sync option "+name+"=false")
 }
 
 func argoOptionIsFalse(o *manifest.Object, name string) string {
@@ -118,5 +118,5 @@ func (s applicationSet) WhyOrphaned(o Applied) string {
 
 func (s applicationSet) policyIn(policies ...string) string {
 	policy := yamlnode.TextAt(s.spec, "syncPolicy", "applicationsSync")
-	return s.setting(slices.Contains(policies, policy), "has applicationsSync: "+policy)
+	return s.reasonIfDeployer(slices.Contains(policies, policy), "has applicationsSync: "+policy)
 }

@@ -16,8 +16,8 @@ type kustomization struct{ baseController }
 
 func (k kustomization) WhyPaused() string { return k.whySuspended() }
 
-func (u baseController) whySuspended() string {
-	return u.setting(yamlnode.IsTrue(yamlnode.Get(u.spec, "suspend")), "is suspended")
+func (b baseController) whySuspended() string {
+	return b.reasonIfDeployer(yamlnode.IsTrue(yamlnode.Get(b.spec, "suspend")), "is suspended")
 }
 
 func (kustomization) WhyNotCreated(o *manifest.Object) string { return whyFluxIgnores(o) }
@@ -40,14 +40,14 @@ func (k kustomization) WhyNotPruned(o Applied) string {
 func (k kustomization) whyNotPruning() string {
 	// A value that is neither true nor false may be a variable, and the plan then shows the worse outcome.
 	prunes, isKnown := yamlnode.ParseBool(yamlnode.TextAt(k.spec, "prune"))
-	return k.setting(isKnown && !prunes, "has prune: false")
+	return k.reasonIfDeployer(isKnown && !prunes, "has prune: false")
 }
 
 func (k kustomization) WhyOrphaned(o Applied) string {
 	policy := cmp.Or(yamlnode.TextAt(k.spec, "deletionPolicy"), "MirrorPrune")
 	return cmp.Or(
 		k.whySuspended(),
-		k.setting(policy == "Orphan", "has deletionPolicy: Orphan"),
+		k.reasonIfDeployer(policy == "Orphan", "has deletionPolicy: Orphan"),
 		reasonIf(policy == "MirrorPrune", k.whyNotPruning()),
 		whyFluxKeeps(o),
 	)
@@ -98,9 +98,9 @@ type resourceSet struct{ baseController }
 
 func (r resourceSet) WhyPaused() string { return r.whyNotReconciled() }
 
-func (u baseController) whyNotReconciled() string {
+func (b baseController) whyNotReconciled() string {
 	const key = deployer.FluxOperator + "/reconcile"
-	return u.setting(u.unit.Deployer.Annotation(key) == "disabled", "has "+key+": disabled")
+	return b.reasonIfDeployer(b.unit.Deployer.Annotation(key) == "disabled", "has "+key+": disabled")
 }
 
 func (resourceSet) WhyNotPruned(o Applied) string {

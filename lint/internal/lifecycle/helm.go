@@ -19,7 +19,7 @@ func (h helmRelease) WhyPaused() string { return h.whySuspended() }
 
 func (h helmRelease) WhyNotCreated(o *manifest.Object) string {
 	return cmp.Or(
-		h.setting(h.unit.IsChartCRD(o) && h.crdPolicy() == "Skip", "has upgrade.crds: Skip"),
+		h.reasonIfDeployer(h.unit.IsChartCRD(o) && h.crdPolicy() == "Skip", "has upgrade.crds: Skip"),
 		reasonIf(isSkippedByUpgrade(hook.Of(o)), "an upgrade does not run this hook"),
 	)
 }
@@ -33,7 +33,7 @@ func isSkippedByUpgrade(h *hook.Hook) bool {
 // client-side apply. With server-side apply it updates the CRD.
 func (h helmRelease) WhyNotUpdated(o *manifest.Object) string {
 	onlyCreates := h.unit.IsChartCRD(o) && h.crdPolicy() == "Create" && h.upgradesOnClient()
-	return cmp.Or(h.WhyNotCreated(o), h.setting(onlyCreates, "lacks upgrade.crds: CreateReplace"))
+	return cmp.Or(h.WhyNotCreated(o), h.reasonIfDeployer(onlyCreates, "lacks upgrade.crds: CreateReplace"))
 }
 
 // crdPolicy returns upgrade.crds. Flux's docs give Skip as the default, but its code has Create.

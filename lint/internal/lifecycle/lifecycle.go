@@ -38,22 +38,22 @@ func Of(u *unit.Unit) Controller {
 	if u.Deployer == nil {
 		return unknownController{isChart: u.IsChart}
 	}
-	d := baseController{unit: u, spec: u.Deployer.Get("spec")}
+	base := baseController{unit: u, spec: u.Deployer.Get("spec")}
 	switch u.Deployer.GroupKind() {
 	case deployer.FluxKustomization:
-		return kustomization{d}
+		return kustomization{base}
 	case deployer.HelmRelease:
-		return helmRelease{d}
+		return helmRelease{base}
 	case deployer.ResourceSet:
-		return resourceSet{d}
+		return resourceSet{base}
 	case deployer.FluxInstance:
-		return fluxInstance{d}
+		return fluxInstance{base}
 	case deployer.Application:
-		return application{d}
+		return application{base}
 	case deployer.ApplicationSet:
-		return applicationSet{d}
+		return applicationSet{base}
 	}
-	return d
+	return base
 }
 
 // baseController applies every object, and deletes each that leaves its unit.
@@ -71,9 +71,10 @@ func (baseController) IgnoredFields(*manifest.Object) []string { return nil }
 func (baseController) WhyNotPruned(Applied) string             { return "" }
 func (baseController) WhyOrphaned(Applied) string              { return "" }
 
-// setting returns a reason that blames a setting of the deployer, or "" unless the condition holds.
-func (u baseController) setting(holds bool, text string) string {
-	return reasonIf(holds, "its "+u.unit.Deployer.Kind+" "+text)
+// reasonIfDeployer returns a reason that blames the deployer, such as "its HelmRelease is suspended".
+// It returns "" unless the condition holds.
+func (b baseController) reasonIfDeployer(holds bool, text string) string {
+	return reasonIf(holds, "its "+b.unit.Deployer.Kind+" "+text)
 }
 
 func reasonIf(holds bool, reason string) string {

@@ -102,8 +102,8 @@ func (s subject) withoutAccepted(refusals []refusal, rules kindRules) []refusal 
 }
 
 // optsOut reports whether the object or its Namespace has one of the settings that skip the project's webhook.
-func (s subject) optsOut(marks map[string]string) bool {
-	for key, value := range marks {
+func (s subject) optsOut(settings map[string]string) bool {
+	for key, value := range settings {
 		labels, _ := s.Cluster.NamespaceLabels(s.ScopedNamespace)
 		if given := cmp.Or(s.object.Annotation(key), labels[key]); given == value || s.IsOpaque(given) {
 			return true

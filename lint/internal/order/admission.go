@@ -16,14 +16,15 @@ var (
 
 // The readers in this file list what the server must have before it accepts an object, even in a dry run.
 
-func kindOf(e *index.Entry) []link {
+// crdLinks links a custom resource to its CRD.
+func crdLinks(e *index.Entry) []link {
 	if !strings.Contains(e.Group, ".") {
 		return nil
 	}
 	return []link{{target: crdOf(e.GroupKind())}}
 }
 
-func namespaceOf(e *index.Entry) []link {
+func namespaceLinks(e *index.Entry) []link {
 	if e.ScopedNamespace() == "" {
 		return nil
 	}
@@ -37,7 +38,8 @@ var podAdmissionReaders = []reader{
 	named("spec/runtimeClassName", runtimeClass),
 }
 
-func lookedUpFor(e *index.Entry) []link {
+// podLinks links a Pod to the objects that admission looks up for it.
+func podLinks(e *index.Entry) []link {
 	if e.GroupKind() != (schema.GroupKind{Kind: "Pod"}) {
 		return nil
 	}

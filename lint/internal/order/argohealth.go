@@ -25,20 +25,20 @@ type healthCheckDocuments struct {
 }
 
 var argoHealthChecks = check.Once(func(run *check.Run) *healthCheckDocuments {
-	tests := &healthCheckDocuments{}
+	checks := &healthCheckDocuments{}
 	for _, u := range run.Units {
 		if u.Mentions(customizations) || u.Mentions(operatorChecks) {
-			tests.documents = append(tests.documents, u.Documents().Documents...)
+			checks.documents = append(checks.documents, u.Documents().Documents...)
 		}
 	}
-	return tests
+	return checks
 })
 
 // has reports whether Argo CD has a custom health check for a kind.
-func (t *healthCheckDocuments) has(kind schema.GroupKind) bool {
-	return t.known.Get(kind, func(schema.GroupKind) bool {
+func (h *healthCheckDocuments) has(kind schema.GroupKind) bool {
+	return h.known.Get(kind, func(schema.GroupKind) bool {
 		name := func(separator string) string { return strings.TrimPrefix(kind.Group+separator+kind.Kind, separator) }
-		return slices.ContainsFunc(t.documents, func(d *yamltext.Document) bool {
+		return slices.ContainsFunc(h.documents, func(d *yamltext.Document) bool {
 			return d.Mentions(customizations+".health."+name("_")) ||
 				d.Mentions(customizations+":") && d.Mentions(name("/")+":") && d.Mentions("health.lua") ||
 				d.Mentions(operatorChecks) && d.Mentions("kind: "+kind.Kind)

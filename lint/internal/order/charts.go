@@ -16,11 +16,12 @@ import (
 type chart struct {
 	// defines lists groups, or single kinds as KIND.GROUP, with spaces between them.
 	defines string
-	// switches lists the values that turn the CRDs on or off. If none is set, the CRDs are on unless isOptIn is.
+	// switches lists the values that turn the CRDs on or off, with spaces between them.
 	switches string
-	isOptIn  bool
-	// isByProgram means that the chart's program creates the CRDs, so they are not seen even if the chart is pulled.
-	isByProgram bool
+	// isOptIn means that the CRDs are off if none of the switches is set.
+	isOptIn bool
+	// isAtRunTime means that the installed program creates the CRDs, so even a pulled chart does not show them.
+	isAtRunTime bool
 }
 
 // charts lists well-known charts by name. It omits network plugins, since a cluster has one before any controller runs.
@@ -42,7 +43,7 @@ var charts = map[string]chart{
 		switches: "victoria-metrics-operator.enabled",
 	},
 	"cert-manager": {defines: "cert-manager.io", switches: "crds.enabled installCRDs", isOptIn: true},
-	"crossplane":   {defines: "pkg.crossplane.io apiextensions.crossplane.io", isByProgram: true},
+	"crossplane":   {defines: "pkg.crossplane.io apiextensions.crossplane.io", isAtRunTime: true},
 
 	"cloudnative-pg":            {defines: "postgresql.cnpg.io", switches: "crds.create"},
 	"flagger":                   {defines: "flagger.app"},
@@ -110,7 +111,7 @@ func (d *deployment) withHiddenProviders(providers []provider, kind schema.Group
 // installsHiddenCRD reports whether the unit installs a kind's CRD through a well-known chart, without showing it.
 func (r *rollout) installsHiddenCRD(chartName string, kind schema.GroupKind) bool {
 	c, isKnown := charts[chartName]
-	if !isKnown || r.unit.Missing == unit.Nothing && !c.isByProgram || !c.hasKind(kind) {
+	if !isKnown || r.unit.Missing == unit.Nothing && !c.isAtRunTime || !c.hasKind(kind) {
 		return false
 	}
 	helm := r.spec("source", "helm")
@@ -140,14 +141,14 @@ func (r *rollout) mayInstallCRD(kind schema.GroupKind) bool {
 		}
 		all += strings.ToLower(" " + item.URL + " " + item.Name)
 	}
-	isOfAnother := false
+	namesOtherChart := false
 	for name, c := range charts {
 		if strings.Contains(own, name) && c.hasKind(kind) {
 			return true
 		}
-		isOfAnother = isOfAnother || strings.Contains(own, name)
+		namesOtherChart = namesOtherChart || strings.Contains(own, name)
 	}
 	words := strings.Split(kind.Group, ".")
 	isNamed := func(word string) bool { return word != "k8s" && strings.Contains(all, word) }
-	return strings.Contains(all, "crd") && !isOfAnother || slices.ContainsFunc(words[:len(words)-1], isNamed)
+	return strings.Contains(all, "crd") && !namesOtherChart || slices.ContainsFunc(words[:len(words)-1], isNamed)
 }

@@ -68,8 +68,8 @@ func (d *deployment) findProviders(target index.Ref) (providers []provider) {
 func (d *deployment) isInstalled(target index.Ref) bool {
 	first := d.rollouts[0].unit.Deployer
 	if target.GroupKind == reftable.Namespace {
-		isSystems := target.Name == metav1.NamespaceDefault || strings.HasPrefix(target.Name, "kube-")
-		return isSystems || target.Name == deployer.BootstrapSource || target.Name == first.Namespace()
+		isBuiltIn := target.Name == metav1.NamespaceDefault || strings.HasPrefix(target.Name, "kube-")
+		return isBuiltIn || target.Name == deployer.BootstrapSource || target.Name == first.Namespace()
 	}
 	if kind := kindDefinedBy(target); first.Group == deployer.Application.Group {
 		return kind == deployer.Application || kind == deployer.ApplicationSet || kind == deployer.AppProject
@@ -80,5 +80,6 @@ func (d *deployment) isInstalled(target index.Ref) bool {
 // createsNamespace reports whether the controller creates the unit's namespace if it does not exist.
 func (r *rollout) createsNamespace() bool {
 	_, isCreated := lifecycle.CreatedNamespace(r.spec(), r.unit.Namespace)
-	return isCreated
+	// The option also counts in a malformed syncOptions, whose error should not lead to a second finding.
+	return isCreated || r.hasSyncOption("CreateNamespace=true")
 }

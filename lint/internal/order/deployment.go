@@ -127,8 +127,8 @@ func (r *rollout) needsToStart() []*need {
 	if r.deployer.Unit() == r.unit {
 		return slices.DeleteFunc(needs, func(n *need) bool { return n.why != dependency })
 	}
-	if made := r.applied[r.deployer]; made != nil {
-		return slices.Insert(needs, 0, after(made))
+	if applied := r.applied[r.deployer]; applied != nil {
+		return slices.Insert(needs, 0, after(applied))
 	}
 	// Whoever applies the first Application by hand applies its project too.
 	if r.deployer.GroupKind() == deployer.Application {

@@ -16,7 +16,7 @@ var exemptions = []func(*deployment, cause) bool{
 	(*deployment).mayBeConditional,
 	(*deployment).mayHaveOwnStage,
 	(*deployment).isIgnoredByFlux,
-	(*deployment).isSetUpByHand,
+	(*deployment).isBootstrappedByHand,
 	(*deployment).isInBootstrapFiles,
 }
 
@@ -34,15 +34,15 @@ func (d *deployment) firstExempt(cycle []*need) *need {
 
 // isHookOrder exempts what the rule helm/hook-order reports: a hook that needs an object of its own unit.
 func (*deployment) isHookOrder(c cause) bool {
-	isHook := syncOf(c.by).IsHook || index.FactOf[*hook.Hook](c.by) != nil
-	isInSameUnit := func(p provider) bool { return p.unit == c.by.Unit() && p.entry.Kind == c.target.Kind }
-	isAwaitedHook := c.why == running && isHook && isJob(c.by)
+	isHook := syncOf(c.referrer).IsHook || index.FactOf[*hook.Hook](c.referrer) != nil
+	isInSameUnit := func(p provider) bool { return p.unit == c.referrer.Unit() && p.entry.Kind == c.target.Kind }
+	isAwaitedHook := c.why == running && isHook && isJob(c.referrer)
 	return isAwaitedHook && c.target.Group == "" && slices.ContainsFunc(c.providers, isInSameUnit)
 }
 
 // mayBeConditional exempts a custom resource of a chart that may render it only if its CRD exists.
 func (*deployment) mayBeConditional(c cause) bool {
-	return c.isForCRD() && c.by.Unit().AsksForKinds
+	return c.isForCRD() && c.referrer.Unit().AsksForKinds
 }
 
 // mayHaveOwnStage exempts a dry run if kustomize-controller is told to apply further kinds ahead of the rest.
@@ -61,24 +61,25 @@ func (*deployment) isIgnoredByFlux(c cause) bool {
 		return deployer.IsIgnoredByFlux(e.Object().Node)
 	}
 	isLeftOut := func(p provider) bool { return isIgnored(p.entry) }
-	return c.why != dependency && (isIgnored(c.by) || slices.ContainsFunc(c.providers, isLeftOut))
+	return c.why != dependency && (isIgnored(c.referrer) || slices.ContainsFunc(c.providers, isLeftOut))
 }
 
-// isSetUpByHand exempts an object that a helmfile, a script or the like also creates, as is usual for bootstrapping.
-func (*deployment) isSetUpByHand(c cause) bool {
-	isSetUp := c.by.Unit().IsBootstrapped
-	if isSetUp == nil || c.why == dependency {
+// isBootstrappedByHand exempts an object that a helmfile or a script also creates, before any controller runs.
+func (*deployment) isBootstrappedByHand(c cause) bool {
+	isBootstrapped := c.referrer.Unit().IsBootstrapped
+	if isBootstrapped == nil || c.why == dependency {
 		return false
 	}
-	isInstalled := func(name string) bool { return isSetUp(deployer.HelmRelease.Kind, name) }
-	return isSetUp(c.target.Kind, c.target.Name) || slices.ContainsFunc(releasesProviding(c), isInstalled)
+	isInstalled := func(name string) bool { return isBootstrapped(deployer.HelmRelease.Kind, name) }
+	return isBootstrapped(c.target.Kind, c.target.Name) || slices.ContainsFunc(releasesProviding(c), isInstalled)
 }
 
 // releasesProviding lists the names of the releases and charts from which the needed object may come.
 func releasesProviding(c cause) (names []string) {
 	for _, p := range c.providers {
-		if by := p.unit.Deployer; by != nil && p.unit != c.by.Unit() && by.GroupKind() != deployer.FluxKustomization {
-			names = append(names, by.Name(), p.unit.ChartName)
+		owner := p.unit.Deployer
+		if owner != nil && p.unit != c.referrer.Unit() && owner.GroupKind() != deployer.FluxKustomization {
+			names = append(names, owner.Name(), p.unit.ChartName)
 		}
 	}
 	if c.isForCRD() {

@@ -21,8 +21,8 @@ type need struct {
 	anyOf []*event
 	cause
 
-	// of is the event that has the need.
-	of    *event
+	// owner is the event that has the need.
+	owner *event
 	isMet bool
 }
 
@@ -57,7 +57,7 @@ func (e *event) list() (earlier []*event) {
 		e.unmet = slices.DeleteFunc(e.listNeeds(), func(n *need) bool { return len(n.anyOf) == 0 })
 	}
 	for _, n := range e.unmet {
-		n.of = e
+		n.owner = e
 		for _, other := range n.anyOf {
 			other.meets = append(other.meets, n)
 		}
@@ -70,7 +70,7 @@ func (e *event) list() (earlier []*event) {
 func meet(needs ...*need) {
 	for queue := slices.Clip(needs); len(queue) > 0; queue = queue[1:] {
 		n := queue[0]
-		e := n.of
+		e := n.owner
 		if n.isMet {
 			continue
 		}

@@ -45,10 +45,10 @@ var readinessReaders = map[schema.GroupKind][]reader{
 	{Group: "keda.sh", Kind: "ScaledObject"}: scalerReaders,
 
 	{Group: "external-secrets.io", Kind: "ExternalSecret"}: {
-		field{path: "spec/secretStoreRef", kind: secretStore, isReady: always}.read,
+		field{path: "spec/secretStoreRef", kind: secretStore, mustBeReady: always}.read,
 	},
 	{Group: "cert-manager.io", Kind: "Certificate"}: {
-		field{path: "spec/issuerRef", kind: issuer, isReady: always}.read,
+		field{path: "spec/issuerRef", kind: issuer, mustBeReady: always}.read,
 	},
 
 	{Group: deployer.FluxSources, Kind: "HelmChart"}: {sourceAt("spec/sourceRef")},
@@ -78,10 +78,10 @@ func (r *rollout) waitsFor(e *index.Entry) bool {
 	}
 	// Flux counts an object without a Ready condition as healthy, and never waits for the Kustomization itself.
 	isItself := kind == r.unit.Deployer.GroupKind() && e.Name == r.unit.Deployer.Name()
-	hasOwnTest := slices.ContainsFunc(yamlnode.Items(r.spec("healthCheckExprs")), func(test *yaml.Node) bool {
-		return yamlnode.TextAt(test, "kind") == e.Kind
+	hasOwnCheck := slices.ContainsFunc(yamlnode.Items(r.spec("healthCheckExprs")), func(expression *yaml.Node) bool {
+		return yamlnode.TextAt(expression, "kind") == e.Kind
 	})
-	return kind != autoscaler && kind != deployer.Application && !isItself && !hasOwnTest
+	return kind != autoscaler && kind != deployer.Application && !isItself && !hasOwnCheck
 }
 
 // ready returns the event at which an object becomes healthy.
@@ -101,8 +101,8 @@ func (d *deployment) needsToRun(e *index.Entry) []*need {
 		done.anyOf = append(done.anyOf, r.last)
 	}
 	needs := []*need{done}
-	if made := d.applied[e]; made != nil {
-		needs = append(needs, after(made))
+	if applied := d.applied[e]; applied != nil {
+		needs = append(needs, after(applied))
 	}
 	if readers := readinessReaders[e.GroupKind()]; readers != nil && !isIdle(e) {
 		needs = append(needs, d.follow(e, readers)...)

@@ -20,20 +20,20 @@ type link struct {
 	target index.Ref
 	// at is nil for the object's own kind and namespace.
 	at *yaml.Node
-	// isToBeReady means that it is not enough for the target to exist.
-	isToBeReady bool
+	// mustBeReady means that it is not enough for the target to exist.
+	mustBeReady bool
 	why         *reason
 }
 
 // reader finds some of an object's links.
 //
 // Package reftable knows which fields are references, but not what a controller waits for, or whether the target has
-// to be ready. So only references uses its table, and the other readers have paths of their own.
+// to be ready. So only the function references uses that table, and the other readers have paths of their own.
 type reader func(*index.Entry) []link
 
 func read(e *index.Entry, readers []reader) (links []link) {
-	for _, read := range readers {
-		links = append(links, read(e)...)
+	for _, linksOf := range readers {
+		links = append(links, linksOf(e)...)
 	}
 	return links
 }
@@ -43,9 +43,9 @@ type field struct {
 	path string
 	// kind is used where the mapping gives none.
 	kind schema.GroupKind
-	// isReady reports, given the mapping, whether the target must be ready. It is nil if the target need only exist.
-	isReady func(*yaml.Node) bool
-	why     *reason
+	// mustBeReady reports, given the mapping, whether the target must be ready. If it is nil, existing is enough.
+	mustBeReady func(*yaml.Node) bool
+	why         *reason
 }
 
 func (f field) read(e *index.Entry) (links []link) {
@@ -61,8 +61,8 @@ func (f field) read(e *index.Entry) (links []link) {
 			target.Group = group
 		}
 		if target.Name != "" && !yamlnode.IsTrue(yamlnode.Get(n, "optional")) {
-			isToBeReady := f.isReady != nil && f.isReady(n)
-			links = append(links, link{target: target, at: n, isToBeReady: isToBeReady, why: f.why})
+			mustBeReady := f.mustBeReady != nil && f.mustBeReady(n)
+			links = append(links, link{target: target, at: n, mustBeReady: mustBeReady, why: f.why})
 		}
 	})
 	return links
@@ -119,7 +119,7 @@ func asksForReadiness(n *yaml.Node) bool {
 }
 
 func sourceAt(path string) reader {
-	return field{path: path, kind: schema.GroupKind{Group: deployer.FluxSources}, isReady: always, why: input}.read
+	return field{path: path, kind: schema.GroupKind{Group: deployer.FluxSources}, mustBeReady: always, why: input}.read
 }
 
 // startReaders lists, by the deployer's kind, what a controller waits for before it builds a unit.
@@ -136,11 +136,11 @@ var startReaders = map[schema.GroupKind][]reader{
 		sourceAt("spec/chart/spec/sourceRef"),
 		field{path: "spec/valuesFrom/*", why: input}.read,
 	},
-	deployer.ResourceSet: {field{path: "spec/dependsOn/*", isReady: asksForReadiness, why: dependency}.read},
-	deployer.Application: {projectOf},
+	deployer.ResourceSet: {field{path: "spec/dependsOn/*", mustBeReady: asksForReadiness, why: dependency}.read},
+	deployer.Application: {projectLinks},
 }
 
-func projectOf(e *index.Entry) []link {
+func projectLinks(e *index.Entry) []link {
 	links := named("spec/project", deployer.AppProject)(e)
 	for i := range links {
 		links[i].why = input
@@ -148,4 +148,4 @@ func projectOf(e *index.Entry) []link {
 	return slices.DeleteFunc(links, func(l link) bool { return l.target.Name == deployer.DefaultProject })
 }
 
-var healthChecks = []reader{field{path: "spec/healthChecks/*", isReady: always, why: healthCheck}.read}
+var healthChecks = []reader{field{path: "spec/healthChecks/*", mustBeReady: always, why: healthCheck}.read}

@@ -33,8 +33,8 @@ func finish(c *check.Cluster, all *index.Complete) (findings []finding.Finding) 
 	}
 	d := newDeployment(c, all, units)
 	type fault struct {
-		by     *index.Entry
-		target index.Ref
+		referrer *index.Entry
+		target   index.Ref
 	}
 	isReported := map[fault]bool{}
 	breakCycles(d.goals, func(cycle []*need) *need {
@@ -44,7 +44,8 @@ func finish(c *check.Cluster, all *index.Complete) (findings []finding.Finding) 
 		cycle = fromCulprit(cycle)
 		culprit := cycle[0]
 		// A dry run and a wave may both need one CRD.
-		if key := (fault{culprit.by, culprit.target}); key.by != nil && key.by.IsFinal() && !isReported[key] {
+		key := fault{culprit.referrer, culprit.target}
+		if key.referrer != nil && key.referrer.IsFinal() && !isReported[key] {
 			isReported[key] = true
 			findings = append(findings, report(cycle))
 		}

@@ -51,7 +51,7 @@ func (d *deployment) needOf(e *index.Entry, l link) *need {
 // needFrom returns a need that any of the providers meets. Without a provider, the object is assumed to be created
 // elsewhere: checking that is the job of the ref rules.
 func (d *deployment) needFrom(providers []provider, e *index.Entry, l link) *need {
-	n := &need{cause: cause{by: e, link: l, providers: providers}}
+	n := &need{cause: cause{referrer: e, link: l, providers: providers}}
 	if !slices.ContainsFunc(providers, func(p provider) bool { return p.event == nil }) {
 		for _, p := range providers {
 			n.anyOf = append(n.anyOf, p.event)
@@ -60,8 +60,8 @@ func (d *deployment) needFrom(providers []provider, e *index.Entry, l link) *nee
 	return n
 }
 
-func (d *deployment) providerOf(e *index.Entry, isToBeReady bool) provider {
-	if isToBeReady {
+func (d *deployment) providerOf(e *index.Entry, mustBeReady bool) provider {
+	if mustBeReady {
 		return provider{d.ready(e), e.Unit(), e}
 	}
 	return provider{d.applied[e], e.Unit(), e}
@@ -77,7 +77,7 @@ func (d *deployment) providersOfNamed(e *index.Entry, l link) (providers []provi
 	}
 	for _, found := range d.all.Find(target.Kind, target.Name, target.Namespace) {
 		if found.Group == target.Group {
-			providers = append(providers, d.providerOf(found, l.isToBeReady))
+			providers = append(providers, d.providerOf(found, l.mustBeReady))
 		}
 	}
 	for _, producer := range d.producersOf(e, target) {

@@ -14,7 +14,7 @@ import (
 
 // cause says which field of which object a need comes from. It is zero if the need only follows from the stages' order.
 type cause struct {
-	by *index.Entry
+	referrer *index.Entry
 	link
 	providers []provider
 }
@@ -74,7 +74,7 @@ func fromCulprit(cycle []*need) []*need {
 
 func report(cycle []*need) finding.Finding {
 	culprit := cycle[0]
-	o := culprit.by.Object()
+	o := culprit.referrer.Object()
 	at := culprit.at
 	if at == nil && culprit.target.GroupKind == reftable.Namespace {
 		at = o.Get("metadata", "namespace")
@@ -89,7 +89,7 @@ func report(cycle []*need) finding.Finding {
 	message := "each of these waits for the next: " + chain
 	if culprit.why.message != "" {
 		message = fmt.Sprintf(culprit.why.message, culprit.wanted()) + ", which " + culprit.origin()
-		if len(names) > 2 && culprit.providers[0].unit != culprit.by.Unit() {
+		if len(names) > 2 && culprit.providers[0].unit != culprit.referrer.Unit() {
 			message += ": " + chain
 		}
 	}
@@ -99,13 +99,13 @@ func report(cycle []*need) finding.Finding {
 // isOnlyDependencies reports whether each step from one deployer to another is an item of dependsOn.
 func isOnlyDependencies(cycle []*need) bool {
 	return !slices.ContainsFunc(cycle, func(n *need) bool {
-		return n.why != dependency && (n.why != nil || n.of.name != n.anyOf[0].name)
+		return n.why != dependency && (n.why != nil || n.owner.name != n.anyOf[0].name)
 	})
 }
 
 func namesIn(cycle []*need) (names []string) {
 	for _, n := range cycle {
-		names = append(names, n.of.name)
+		names = append(names, n.owner.name)
 	}
 	names = slices.Compact(names)
 	if last := len(names) - 1; last > 0 && names[last] == names[0] {
@@ -128,11 +128,11 @@ func (c cause) wanted() string {
 func (c cause) origin() string {
 	p := c.providers[0]
 	switch by := p.unit.Deployer; {
-	case p.unit == c.by.Unit() && p.unit.Apply.ByArgoCD && p.entry != nil:
-		return fmt.Sprintf("comes in %s, after this object's %s", syncOf(p.entry).Wave(), syncOf(c.by).Wave())
+	case p.unit == c.referrer.Unit() && p.unit.Apply.ByArgoCD && p.entry != nil:
+		return fmt.Sprintf("comes in %s, after this object's %s", syncOf(p.entry).Wave(), syncOf(c.referrer).Wave())
 	case by == nil:
 		return "comes from " + p.event.name + " only later"
-	case p.unit == c.by.Unit():
+	case p.unit == c.referrer.Unit():
 		return "comes with the same " + by.Kind
 	default:
 		return "comes from " + by.Kind + " " + by.Name() + " only later"

@@ -55,7 +55,7 @@ func (r *rollout) addFluxStages() {
 		case r.spec("steps") != nil: // a ResourceSet's steps are each applied apart
 			r.apply(objects, nil)
 		case len(objects) > 0:
-			r.apply(objects, func() []*need { return r.needsOf(objects, dryRun, kindOf, namespaceOf, lookedUpFor) })
+			r.apply(objects, func() []*need { return r.needsOf(objects, dryRun, crdLinks, namespaceLinks, podLinks) })
 		}
 	}
 	if yamlnode.IsTrue(r.spec("wait")) {
@@ -82,7 +82,7 @@ func (r *rollout) addHelmStages() {
 	}
 	r.apply(slices.Concat(first, before), nil)
 	r.apply(main, func() []*need {
-		return append(r.needsOf(main, install, kindOf, namespaceOf), r.readinessNeeds(jobsIn(before))...)
+		return append(r.needsOf(main, install, crdLinks, namespaceLinks), r.readinessNeeds(jobsIn(before))...)
 	})
 	ready := r.then(func() []*need {
 		return r.readinessNeeds(slices.DeleteFunc(slices.Clone(main), r.helmSkipsWaitingFor))

@@ -22,7 +22,7 @@ func (r *rollout) addWaves() {
 	for _, wave := range group.By(objects, func(e *index.Entry) hook.Wave { return syncOf(e).Wave() }) {
 		r.apply(wave, needsToContinue)
 		needsToContinue = func() []*need {
-			return append(r.needsOf(wave, syncWave, kindOf, namespaceOf), r.readinessNeeds(wave)...)
+			return append(r.needsOf(wave, syncWave, crdLinks, namespaceLinks), r.readinessNeeds(wave)...)
 		}
 	}
 	r.then(needsToContinue)
@@ -58,9 +58,10 @@ func (r *rollout) argoDryRunNeeds(objects []*index.Entry) []*need {
 		isOwn := func(p provider) bool { return p.unit == r.unit }
 		return len(providers) == 0 || slices.ContainsFunc(providers, isOwn) || e.Document.Mentions(skips)
 	})
-	return r.needsOf(objects, argoDryRun, kindOf)
+	return r.needsOf(objects, argoDryRun, crdLinks)
 }
 
+// hasSyncOption reports whether an option is anywhere in the Application's syncOptions, even if that is no list.
 func (r *rollout) hasSyncOption(option string) bool {
 	return slices.Contains(yamlnode.Texts(r.spec("syncPolicy", "syncOptions")), option)
 }

@@ -53,9 +53,9 @@ func scopesIn(previous []*previousUnit) map[deletionScope][]*index.Entry {
 // whyScopeMayBeDeleted returns a reason if a controller may delete a previous object's Namespace or CRD, even briefly.
 func (p *Pairs) whyScopeMayBeDeleted(previous *index.Entry) string {
 	namespace, kind := scopesOf(previous)
-	for _, c := range slices.Concat(p.scopes[namespace], p.scopes[kind]) {
-		if p.whyMayDelete(c.Unit(), identityOf(c), c.Object()) != "" {
-			return p.resourceOf(c).String() + " may be deleted with all its objects"
+	for _, scope := range slices.Concat(p.scopes[namespace], p.scopes[kind]) {
+		if p.whyMayDelete(scope.Unit(), identityOf(scope), scope.Object()) != "" {
+			return p.resourceOf(scope).String() + " may be deleted with all its objects"
 		}
 	}
 	return ""
@@ -65,7 +65,7 @@ func (p *Pairs) whyScopeMayBeDeleted(previous *index.Entry) string {
 func deletedScopes(removals []removal) map[deletionScope]*finding.Resource {
 	deleted := map[deletionScope]*finding.Resource{}
 	for _, r := range removals {
-		if scope, isScope := scopeDefinedBy(r.Entry); isScope && r.kept == "" {
+		if scope, isScope := scopeDefinedBy(r.Entry); isScope && r.whyKept == "" {
 			deleted[scope] = r.resource
 		}
 	}

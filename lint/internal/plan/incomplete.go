@@ -97,12 +97,12 @@ func (p *Pairs) mayHaveGained(u *unit.Unit, id identity) bool {
 	if mayDefine(u, id) && (before == nil || !mayDefine(before, id)) {
 		return true
 	}
-	isOpaque := len(u.Sources) == 0 || len(u.RemoteItems) > 0
+	isUnreadable := len(u.Sources) == 0 || len(u.RemoteItems) > 0
 	isChanged := before == nil ||
 		before.Missing < u.Missing ||
 		!slices.Equal(before.RemoteItems, u.RemoteItems) ||
 		!haveEqualDeployers(before, u)
-	return isOpaque && isChanged && isLikelyIn(u, id)
+	return isUnreadable && isChanged && isLikelyIn(u, id)
 }
 
 // mayDefine reports whether a unit's text mentions an object's kind and name. The text need not be valid YAML.

@@ -15,8 +15,8 @@ import (
 // masking hides the secrets in the two states of one object.
 type masking struct {
 	hider *secret.Hider
-	// given contains the values that the object passes on to Secrets.
-	given *secret.Set
+	// provided contains the values that the object passes on to Secrets.
+	provided *secret.Set
 	// copies hides the values of Secrets that may have been put into any field.
 	copies secret.Masker
 }
@@ -24,17 +24,17 @@ type masking struct {
 // maskingOf returns the masking for the two trees that are compared: an object's previous state and the object.
 func (p *Pairs) maskingOf(before, after unit.ObjectState) masking {
 	return masking{
-		hider:  p.secrets.HiderOf(before, after),
-		given:  p.secrets.ProvidedBy(unit.ObjectName{Kind: after.Object.Kind, Name: after.Object.Name()}),
-		copies: slices.Concat(p.secrets.HiddenIn(before.Unit), p.secrets.HiddenIn(after.Unit)),
+		hider:    p.secrets.HiderOf(before, after),
+		provided: p.secrets.ProvidedBy(unit.ObjectName{Kind: after.Object.Kind, Name: after.Object.Name()}),
+		copies:   slices.Concat(p.secrets.HiddenIn(before.Unit), p.secrets.HiddenIn(after.Unit)),
 	}
 }
 
 // showChange returns a field's change with its secrets hidden. If only one side is known to be passed on to a Secret,
 // it hides both, since the other side may not have been built.
 func (m masking) showChange(path string, before, after *yaml.Node) finding.FieldChange {
-	isGiven := func(n *yaml.Node) bool { return m.given.IsIn(yamlnode.Text(n)) }
-	if yamlnode.Text(before) != "" && yamlnode.Text(after) != "" && isGiven(before) != isGiven(after) {
+	isProvided := func(n *yaml.Node) bool { return m.provided.IsIn(yamlnode.Text(n)) }
+	if yamlnode.Text(before) != "" && yamlnode.Text(after) != "" && isProvided(before) != isProvided(after) {
 		m.hider.Hide(before, after)
 	}
 	return finding.FieldChange{Field: path, Old: m.show(before), New: m.show(after)}

@@ -88,7 +88,7 @@ func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index)
 
 		uninstalled: map[*unit.Unit]string{},
 	}
-	p.previous = parallel.Map(previous, p.read)
+	p.previous = parallel.Map(previous, p.readPrevious)
 	p.scopes = scopesIn(p.previous)
 	byName := map[string]*previousUnit{}
 	for _, before := range p.previous {
@@ -136,31 +136,31 @@ func (p *Pairs) link(before *previousUnit, after *unit.Unit) {
 	p.later[before.Unit] = append(p.later[before.Unit], after)
 }
 
-func (p *Pairs) read(u *unit.Unit) *previousUnit {
-	read := &previousUnit{Unit: u, named: map[identity]*previousObject{}}
+func (p *Pairs) readPrevious(u *unit.Unit) *previousUnit {
+	before := &previousUnit{Unit: u, named: map[identity]*previousObject{}}
 	if u.Missing != unit.Nothing {
-		read.failures = u.Gaps()
+		before.failures = u.Gaps()
 	}
 	if u.Missing == unit.TheBuild {
-		return read // its objects are not those that were applied
+		return before // its objects are not those that were applied
 	}
 	objects := p.indexOf(u)
 	entries := objects.ReadInput()
 	for _, document := range objects.Input {
-		read.failures = append(read.failures, document.Unreadable()...)
+		before.failures = append(before.failures, document.Unreadable()...)
 	}
 	for _, object := range entries {
 		id := identityOf(object)
 		if !object.IsSent(object.Object) || id.name == "" {
 			continue
 		}
-		if read.named[id] == nil {
-			read.named[id] = &previousObject{}
-			read.objects = append(read.objects, read.named[id])
+		if before.named[id] == nil {
+			before.named[id] = &previousObject{}
+			before.objects = append(before.objects, before.named[id])
 		}
-		read.named[id].namesakes = append(read.named[id].namesakes, object)
+		before.named[id].namesakes = append(before.named[id].namesakes, object)
 	}
-	return read
+	return before
 }
 
 func identityOf(e *index.Entry) identity {

@@ -15,8 +15,8 @@ import (
 type removal struct {
 	*index.Entry
 	resource *finding.Resource
-	// kept says why it stays in the cluster. It is empty if it is deleted.
-	kept string
+	// whyKept says why it stays in the cluster. It is empty if it is deleted.
+	whyKept string
 }
 
 // Removals returns a deletion or a keep for each object that only the previous state has.
@@ -31,7 +31,7 @@ func (p *Pairs) Removals(skip *kindset.Set) (outcomes []stage.Outcome) {
 			continue
 		}
 		targetOf := func(r removal) *unit.Unit {
-			if r.kept != "" {
+			if r.whyKept != "" {
 				return nil // it is safe either way
 			}
 			return p.mayMoveTo(incomplete, before.Unit, identityOf(r.Entry))
@@ -54,8 +54,9 @@ func (p *Pairs) Removals(skip *kindset.Set) (outcomes []stage.Outcome) {
 func (p *Pairs) removalsFrom(before *previousUnit, skip *kindset.Set) (removals []removal) {
 	for _, earlier := range before.objects {
 		o := earlier.namesakes[0]
-		isStray := p.later[before.Unit] == nil && isAmong(o, &p.notGone) || p.adopted.covers(o)
-		if !earlier.stays.Load() && !isStray && !skip.Has(o.GroupVersionKind) && !o.IsSkipped(o.Object) {
+		// If its unit has no successor, the object may still be deployed as part of another.
+		hasMoved := p.later[before.Unit] == nil && isAmong(o, &p.notGone) || p.adopted.covers(o)
+		if !earlier.stays.Load() && !hasMoved && !skip.Has(o.GroupVersionKind) && !o.IsSkipped(o.Object) {
 			removals = append(removals, removal{o, p.resourceOf(o), p.whyKept(before.Unit, o.Object())})
 		}
 	}
@@ -64,12 +65,12 @@ func (p *Pairs) removalsFrom(before *previousUnit, skip *kindset.Set) (removals 
 
 func (p *Pairs) changeOfRemoval(r removal, scopes map[deletionScope]*finding.Resource) *finding.Change {
 	change := &finding.Change{Action: finding.Delete, Resource: r.resource, Unit: p.nameOf(r.Unit())}
-	if r.kept != "" {
+	if r.whyKept != "" {
 		namespace, kind := scopesOf(r.Entry)
 		deleted := cmp.Or(scopes[namespace], scopes[kind])
 		if deleted == nil {
 			change.Action = finding.Keep
-			change.Reason = r.kept
+			change.Reason = r.whyKept
 			return change
 		}
 		change.Reason = deleted.String() + " is deleted"

@@ -16,22 +16,22 @@ func TestContainerAdvice(t *testing.T) {
 	const (
 		image  = "image: 'web:1', "
 		limits = "resources: {limits: {cpu: 1, memory: 1Gi}}, "
-		sound  = image + limits
+		valid  = image + limits
 	)
 	for container, want := range map[string][]string{
-		sound:                          nil,
+		valid:                          nil,
 		limits + "image: 'Web:1'":      {"invalid-image"},
 		limits + "image: 'IMAGE:TAG'":  nil,
 		limits + "image: 'web:latest'": {"unpinned-image"},
 		image:                          {"missing-memory-limit", "missing-requests"},
 		image + "resources: {limits: {cpu: 1, memory: 512}}":             {"tiny-memory"},
-		sound + "ports: [{containerPort: 80}]":                           {"missing-probe"},
-		sound + "securityContext: {privileged: true}":                    {"privileged"},
-		sound + "env: [{name: A, value: '$(B)'}, {name: B, value: b}]":   {"variable-order"},
-		sound + "env: [{name: A, value: '$$(B)'}, {name: B, value: b}]":  nil,
-		sound + "env: [{name: DB_PASSWORD, value: hunter2}]":             {"plain-credential"},
-		sound + "env: [{name: DB_PASSWORD, value: /run/password}]":       nil,
-		sound + "env: [{name: DB, value: 'postgres://me:hunter2@db/a'}]": {"plain-credential"},
+		valid + "ports: [{containerPort: 80}]":                           {"missing-probe"},
+		valid + "securityContext: {privileged: true}":                    {"privileged"},
+		valid + "env: [{name: A, value: '$(B)'}, {name: B, value: b}]":   {"variable-order"},
+		valid + "env: [{name: A, value: '$$(B)'}, {name: B, value: b}]":  nil,
+		valid + "env: [{name: DB_PASSWORD, value: hunter2}]":             {"plain-credential"},
+		valid + "env: [{name: DB_PASSWORD, value: /run/password}]":       nil,
+		valid + "env: [{name: DB, value: 'postgres://me:hunter2@db/a'}]": {"plain-credential"},
 	} {
 		pod := "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, " + container + "}]}}"
 		report, err := linter.Lint("pod.yaml", []byte(pod))

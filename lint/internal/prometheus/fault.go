@@ -22,7 +22,7 @@ import (
 // fault is one of the loader's errors, with its location in the rule.
 type fault struct {
 	node          *yaml.Node
-	part          finding.Substring
+	substring     finding.Substring
 	message, help string
 	// isSyntaxError means that the expression does not parse.
 	isSyntaxError bool
@@ -45,7 +45,7 @@ func faultOf(rule *yaml.Node, err error) fault {
 		line, _ := strconv.Atoi(match[3])
 		node := cmp.Or(yamlnode.Get(rule, match[1]+"s", name), rule)
 		message := fmt.Sprintf("Prometheus cannot parse the template of the %s %q: %s", match[1], name, match[4])
-		return fault{node: node, part: actionOnLine(node.Value, line), message: message}
+		return fault{node: node, substring: actionOnLine(node.Value, line), message: message}
 	}
 	var node *yaml.Node
 	if match := nameError().FindStringSubmatch(err.Error()); match != nil {
@@ -59,7 +59,7 @@ func faultOf(rule *yaml.Node, err error) fault {
 func expressionFault(expression *yaml.Node, err parser.ParseErr) fault {
 	f := fault{
 		node:          expression,
-		part:          wordAt(expression.Value, int(err.PositionRange.Start)),
+		substring:     wordAt(expression.Value, int(err.PositionRange.Start)),
 		message:       "Prometheus cannot parse the expression: " + err.Err.Error(),
 		isSyntaxError: true,
 	}

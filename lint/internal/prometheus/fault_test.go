@@ -30,7 +30,7 @@ func TestFaultOf(t *testing.T) {
 		}
 		f := faultOf(o.Get("rule"), errs[0].Unwrap())
 		path := yamlnode.FormatPath(o.Steps(f.node))
-		word := f.part.Value[f.part.From:f.part.To]
+		word := f.substring.Value[f.substring.From:f.substring.To]
 		if path != c.wantPath || word != c.wantWord || f.help != c.wantHelp {
 			t.Errorf("%+v: got %q at %s with the help %q", c, word, path, f.help)
 		}

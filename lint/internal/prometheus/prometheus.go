@@ -91,7 +91,7 @@ func report(s *check.Subject, f fault) {
 		}
 		return
 	}
-	found := s.Finding(invalidRule, f.node, "%s", f.message).WithHelp(f.help).OnSubstring(f.part)
+	found := s.Finding(invalidRule, f.node, "%s", f.message).WithHelp(f.help).OnSubstring(f.substring)
 	if language := otherLanguage(s, f); language != "" {
 		found = found.WithRule(finding.Unchecked).WithHelp("")
 		found = found.WithMessage("the expression is not Prometheus 3's PromQL, and was not checked as " + language)

@@ -137,15 +137,15 @@ func advise(kinds []*openapi.Kind, resource string, groups []string) string {
 	var named, elsewhere *openapi.Kind
 	var plurals []string
 	for _, kind := range kinds {
-		spelt := isNameOf(kind, resource)
+		isNamed := isNameOf(kind, resource)
 		switch {
 		case inGroups(kind) && resource == kind.Plural:
 			return ""
-		case inGroups(kind) && spelt:
+		case inGroups(kind) && isNamed:
 			named = kind
 		case inGroups(kind):
 			plurals = append(plurals, kind.Plural)
-		case spelt && (elsewhere == nil || kind.BuiltIn() && !elsewhere.BuiltIn()):
+		case isNamed && (elsewhere == nil || kind.BuiltIn() && !elsewhere.BuiltIn()):
 			elsewhere = kind
 		}
 	}

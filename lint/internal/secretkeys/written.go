@@ -61,12 +61,12 @@ func byExternalSecret(o *manifest.Object, lookup Lookup) *Written {
 	spec := ExternalSpec(o)
 	template := yamlnode.Get(spec, "target", "template")
 	keys := setOf(yamlnode.Keys(yamlnode.Get(template, "data"))...)
-	further := yamlnode.Items(yamlnode.Get(template, "templateFrom"))
+	templateFrom := yamlnode.Items(yamlnode.Get(template, "templateFrom"))
 	policy := yamlnode.TextAt(template, "mergePolicy")
-	if len(keys)+len(further) == 0 || policy != "" && policy != "Replace" {
+	if len(keys)+len(templateFrom) == 0 || policy != "" && policy != "Replace" {
 		keys = append(keys, Fetched(spec, lookup)...)
 	}
-	for _, from := range further {
+	for _, from := range templateFrom {
 		keys = append(keys, templatedBy(from)...)
 	}
 	creation := yamlnode.TextAt(spec, "target", "creationPolicy")

@@ -155,10 +155,10 @@ func CiteProject(f finding.Finding, kind *openapi.Kind, invalid *finding.Rule) f
 	if !bySchema || f.Field() == "metadata" || strings.HasPrefix(f.Field(), "metadata.") {
 		return f
 	}
-	return f.WithMessage(cited(f.Message(), kind))
+	return f.WithMessage(withProjectVersion(f.Message(), kind))
 }
 
-func cited(message string, kind *openapi.Kind) string {
+func withProjectVersion(message string, kind *openapi.Kind) string {
 	if kind.Project() == "" {
 		return message
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// explainCustomKind reports a custom kind that has no schema: as a typo if it is one, and otherwise as unchecked.
-func explainCustomKind(s *check.Subject) {
+// reportCustomKind reports a custom kind that has no schema: as a typo if it is one, and otherwise as unchecked.
+func reportCustomKind(s *check.Subject) {
 	catalog := s.Cluster.Catalog()
 	names := kindsIn(catalog, s.Group)
 	inGroup := slices.DeleteFunc(catalog.ProjectKinds(), func(kind *openapi.Kind) bool { return kind.Group != s.Group })
@@ -30,7 +30,7 @@ func explainCustomKind(s *check.Subject) {
 	}
 	message := fmt.Sprintf("there is no kind %q in %q", s.Kind, s.APIVersion)
 	if inCatalog >= 0 {
-		message = cited(message, inGroup[inCatalog])
+		message = withProjectVersion(message, inGroup[inCatalog])
 	}
 	s.MarkUnserved()
 	s.Add(s.Finding(unknownKindRule, s.Get("kind"), "%s", message).WithHelp(suggest.Question(meant)))
@@ -82,9 +82,9 @@ func differsInInitial(written, meant string) bool {
 	return false
 }
 
-// explainProjectVersion warns of a version that the catalog lacks. Projects add and drop
+// reportProjectVersion warns of a version that the catalog lacks. Projects add and drop
 // versions that differ in one character, so it is never taken for a typo.
-func explainProjectVersion(s *check.Subject, versions []*openapi.Kind) {
+func reportProjectVersion(s *check.Subject, versions []*openapi.Kind) {
 	var names []string
 	for _, version := range versions {
 		names = append(names, version.Version)

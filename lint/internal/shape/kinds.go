@@ -17,8 +17,8 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// explainAbsence reports a kind that has no schema: as an error if no server can have it, and otherwise as unchecked.
-func explainAbsence(s *check.Subject) {
+// reportUnknownKind reports a kind without a schema: as an error if no server can have it, and otherwise as unchecked.
+func reportUnknownKind(s *check.Subject) {
 	catalog := s.Cluster.Catalog()
 	refuse := func(key, help, format string, args ...any) {
 		s.MarkUnserved()
@@ -47,14 +47,14 @@ func explainAbsence(s *check.Subject) {
 		help := servedVersions(catalog.Versions(s.GroupKind()))
 		refuse("apiVersion", help, "%s is not served in version %q", s.Kind, s.Version)
 	case len(projectVersions) > 0 && len(validation.IsDNS1035Label(s.Version)) == 0:
-		explainProjectVersion(s, projectVersions)
+		reportProjectVersion(s, projectVersions)
 	case len(projectVersions) > 0:
 		refuse("apiVersion", servedVersions(projectVersions), "no CRD can have a version named %q", s.Version)
 	case !mayBeCustom(catalog, s):
 		key, help := nearestKind(catalog, s)
 		refuse(key, help, "Kubernetes %s has no kind %q in %q", version, s.Kind, s.APIVersion)
 	default:
-		explainCustomKind(s)
+		reportCustomKind(s)
 	}
 }
 

@@ -46,7 +46,7 @@ var Family = check.Family{
 var GatedFields = check.NewResult(func(s *check.Subject) []*yaml.Node {
 	w := walker{Subject: s}
 	if s.Type == nil {
-		explainAbsence(s)
+		reportUnknownKind(s)
 	} else if s.Type.BuiltIn() {
 		w.check(check.Content(s.Object), s.Type.Schema(), openapi.Schema{})
 	}

@@ -14,8 +14,6 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-const madeElsewhere = "if it is made elsewhere, give it with --existing"
-
 // named lists the objects of a kind that have a name, which may be index.Any.
 // It includes the objects that belong to no cluster, since they may be applied to any.
 func named(c *check.Cluster, kind schema.GroupKind, name string) []*index.Entry {
@@ -38,7 +36,8 @@ func find(c *check.Cluster, kind schema.GroupKind, namespace, name string) (foun
 
 // reportAbsent reports that the object named at a node does not exist. The help names its namespace or a near name.
 func (r *relation) reportAbsent(at *yaml.Node, kind schema.GroupKind, namespace string) {
-	help := cmp.Or(suggest.DidYouMean(at.Value, index.Names(named(r.Cluster, kind, index.Any))), madeElsewhere)
+	names := index.Names(named(r.Cluster, kind, index.Any))
+	help := cmp.Or(suggest.DidYouMean(at.Value, names), check.MadeElsewhereHelp)
 	if elsewhere := named(r.Cluster, kind, at.Value); len(elsewhere) > 0 {
 		help = "there is one in the namespace " + elsewhere[0].KnownNamespace() + ", but none in " + namespace
 	} else if at.Value == deployer.BootstrapSource {

@@ -13,6 +13,9 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
+// MadeElsewhereHelp is the help for an object that is referred to, and is not in the input.
+const MadeElsewhereHelp = "if it is made elsewhere, give it with --existing"
+
 var (
 	variableForm = lazy.Regexp(`\$\{[^}]*\}+`)
 	nameLetters  = lazy.Regexp(`^[a-z0-9.-]*$`)
@@ -44,23 +47,4 @@ func (s *Subject) AdjustHelp(help string) string {
 		return "Flux fills in no variable here, since " + deployer.SubstituteKey + " is disabled"
 	}
 	return help
-}
-
-// withoutWiderEnums drops a list of supported values if another error on the same field allows only some of them.
-// For example, a Job's restartPolicy is validated first as that of any pod, and then against the Job's shorter list.
-func (s *Subject) withoutWiderEnums(errs field.ErrorList) field.ErrorList {
-	lists := map[fieldRef][][]string{}
-	for _, err := range errs {
-		if values := apiserver.SupportedValues(err); values != nil {
-			at := s.locate(err)
-			lists[at] = append(lists[at], values)
-		}
-	}
-	return slices.DeleteFunc(errs, func(err *field.Error) bool {
-		values := apiserver.SupportedValues(err)
-		isNew := func(value string) bool { return !slices.Contains(values, value) }
-		return values != nil && slices.ContainsFunc(lists[s.locate(err)], func(other []string) bool {
-			return len(other) < len(values) && !slices.ContainsFunc(other, isNew)
-		})
-	})
 }
