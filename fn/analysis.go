@@ -22,7 +22,7 @@ type Analysis struct {
 // Analyze is Lint for an editor.
 func (w *Workspace) Analyze(ctx context.Context) (*Analysis, error) {
 	w = new(*w)
-	w.isEdited = true
+	w.forEditor = true
 	in, settled, err := w.judge(ctx, false)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ configMapGenerator:
 	policyPod = soundPod + "    imagePullPolicy: {{ .Values.policy }}\n"
 )
 
-// inTree makes some files the working folder, and gives its workspace.
+// inTree writes some files into a new working folder, and returns a workspace for it.
 func inTree(t *testing.T, tree map[string]string) *Workspace {
 	t.Helper()
 	t.Chdir(writeTree(t, tree))
@@ -48,7 +48,7 @@ func analysed(t *testing.T, w *Workspace) *Analysis {
 	return a
 }
 
-// shopChartWith has the chart shop, with one template.
+// shopChartWith returns the files of the chart shop, with one template.
 func shopChartWith(values, template string, more map[string]string) map[string]string {
 	tree := map[string]string{
 		"chart/Chart.yaml":         shopMetadata,
@@ -77,7 +77,7 @@ func actionsFor(t *testing.T, a *Analysis, index int) []assist.Action {
 	return actions
 }
 
-// afterAction is a file's text once an editor has made an action.
+// afterAction returns a file's text once an editor has applied an action.
 func afterAction(t *testing.T, file string, action assist.Action) string {
 	t.Helper()
 	data, err := os.ReadFile(file)
@@ -211,7 +211,7 @@ func TestValuesThatAGeneratorCopiesTakeAComment(t *testing.T) {
 	}
 }
 
-func TestAFixIsThatOfLint(t *testing.T) {
+func TestAnEditorsFixEqualsThatOfLint(t *testing.T) {
 	const text = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {mood: 🚢}}, date: {k: v}}\n"
 	a := analysed(t, inTree(t, map[string]string{"a.yaml": text}))
 

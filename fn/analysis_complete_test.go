@@ -18,8 +18,8 @@ import (
 const (
 	typedPod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop}\nspec:\n  containers:\n  - name: shop\n"
 
-	typedWidget = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}\n"
-	widgetCRD   = `apiVersion: apiextensions.k8s.io/v1
+	widgetHeader = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}\n"
+	widgetCRD    = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: widgets.example.com}
 spec:
@@ -96,10 +96,10 @@ spec: {interval: 1h, prune: true, path: ./cluster, sourceRef: {kind: GitReposito
 `,
 }
 
-// typing is some files, of which one has the cursor ‸.
+// typing holds the files of a folder by name. One of them is being edited, and has the cursor ‸.
 type typing map[string]string
 
-// beside adds the files that the typing lacks.
+// beside adds other files, unless there already is one of the same name.
 func (files typing) beside(others ...map[string]string) typing {
 	all := typing{}
 	for _, other := range append(others, files) {
@@ -112,7 +112,7 @@ func linting(settings string) typing {
 	return typing{".slipway.yaml": "{apiVersion: slipway.dev/v1, kind: Slipway, lint: {" + settings + "}}\n"}
 }
 
-// pulledShop has the chart only in a cache.
+// pulledShop returns files in which the chart shop is only in the cache.
 func pulledShop() typing {
 	files := linting("cache: pulled")
 	entry := cache.In("/pulled").PathOf(cache.Chart("https://example.com/charts", "shop", "1.0.0"))
@@ -122,20 +122,20 @@ func pulledShop() typing {
 	return files
 }
 
-// twoClusters have different copies of a CRD, and each a widget with some lines in its spec.
+// twoClusters returns two clusters with different copies of a CRD. Each has a widget with the given lines as its spec.
 func twoClusters(dev, prod string) typing {
 	const kustomization = "resources: [crd.yaml, a.yaml]\n"
 	return typing{
 		"dev/kustomization.yaml":  kustomization,
 		"dev/crd.yaml":            widgetCRD,
-		"dev/a.yaml":              typedWidget + "spec:\n" + dev,
+		"dev/a.yaml":              widgetHeader + "spec:\n" + dev,
 		"prod/kustomization.yaml": kustomization,
 		"prod/crd.yaml":           strings.ReplaceAll(widgetCRD, "mode", "style"),
-		"prod/a.yaml":             typedWidget + "spec:\n" + prod,
+		"prod/a.yaml":             widgetHeader + "spec:\n" + prod,
 	}
 }
 
-// analyze judges the unsaved text as it is typed, or else as it was before the cursor's line was.
+// analyze judges the unsaved text. If isStale is set, the analysis is of the text without the cursor's line.
 func (files typing) analyze(t *testing.T, isStale bool) (*Analysis, assist.Cursor) {
 	t.Helper()
 	folder := t.TempDir()
@@ -179,7 +179,7 @@ func TestComplete(t *testing.T) {
 	inChart := func(name, text string) typing { return typing{name: text}.beside(shopChart) }
 	underFlux := func(files typing) typing { return files.beside(shopChart, shopUnderFlux) }
 	release := func(text string) typing { return underFlux(typing{"cluster/shop.yaml": typedRelease + text}) }
-	// A label with a dash must not be offered, and a dash alone says that none may.
+	// A label with a dash before it must not be offered. A dash alone means that nothing may be offered.
 	for name, c := range map[string]struct {
 		files typing
 		want  string
@@ -207,16 +207,16 @@ func TestComplete(t *testing.T) {
 		},
 		"item of a PodList": {inFile("apiVersion: v1\nkind: PodList\nitems:\n- spec:\n    ‸"), "containers"},
 		"catalog":           {inFile("apiVersion: cert-manager.io/v1\nkind: Certificate\nspec:\n  ‸"), "secretName"},
-		"unknown kind":      {inFile(typedWidget + "spec:\n  ‸"), "-"},
+		"unknown kind":      {inFile(widgetHeader + "spec:\n  ‸"), "-"},
 		"CRD": {
-			inFile(widgetCRD + "---\n" + typedWidget + "spec:\n  parts:\n    axle:\n      ‸"),
+			inFile(widgetCRD + "---\n" + widgetHeader + "spec:\n  parts:\n    axle:\n      ‸"),
 			"weight",
 		},
-		"numbers":         {inFile(widgetCRD + "---\n" + typedWidget + "spec: {code: ‸}"), "301 302"},
+		"numbers":         {inFile(widgetCRD + "---\n" + widgetHeader + "spec: {code: ‸}"), "301 302"},
 		"type in a CRD":   {inFile(strings.Replace(widgetCRD, "type: integer", "type: ‸", 1)), "integer string"},
-		"embedded object": {inFile(typedWidget + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    ‸"), "spec"},
+		"embedded object": {inFile(widgetHeader + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    ‸"), "spec"},
 		"reference": {
-			inFile(typedWidget + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    name: a\n    ‸"),
+			inFile(widgetHeader + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    name: a\n    ‸"),
 			"-",
 		},
 		"custom metadata": {inFile("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  ‸"), "labels name"},
@@ -236,17 +236,17 @@ func TestComplete(t *testing.T) {
 			"Exists -Gt",
 		},
 		"schemas": {
-			inFile(typedWidget+"spec:\n  ‸").beside(linting("schemas: [.crd.yaml]"), typing{".crd.yaml": widgetCRD}),
+			inFile(widgetHeader+"spec:\n  ‸").beside(linting("schemas: [.crd.yaml]"), typing{".crd.yaml": widgetCRD}),
 			"mode",
 		},
 		"existing": {
-			inFile(typedWidget+"spec:\n  ‸").beside(linting("existing: [crd.yaml]"), typing{"crd.yaml": widgetCRD}),
+			inFile(widgetHeader+"spec:\n  ‸").beside(linting("existing: [crd.yaml]"), typing{"crd.yaml": widgetCRD}),
 			"mode",
 		},
 		"CRD of a broken build": {typing{
 			"kustomization.yaml": "resources: [crd.yaml, a.yaml]\n",
 			"crd.yaml":           widgetCRD,
-			"a.yaml":             typedWidget + "spec:\n  code: 301\n  mo‸\n",
+			"a.yaml":             widgetHeader + "spec:\n  code: 301\n  mo‸\n",
 		}, "mode -code"},
 		"cluster's own CRD":    {twoClusters("  ‸\n", ""), "mode -style"},
 		"other cluster's CRD":  {twoClusters("", "  ‸\n"), "style -mode"},
@@ -265,7 +265,7 @@ func TestComplete(t *testing.T) {
 		},
 		"CRD of a broken chart": {typing{
 			"shop/templates/crd.yaml": widgetCRD,
-			"shop/templates/a.yaml":   typedWidget + "spec:\n{{ if .Values.debug }}\n  mo‸\n",
+			"shop/templates/a.yaml":   widgetHeader + "spec:\n{{ if .Values.debug }}\n  mo‸\n",
 		}.beside(shopChart), "mode"},
 
 		"template": {
@@ -368,8 +368,8 @@ func TestCompleteKeepsItsSideRun(t *testing.T) {
 	project := &Project{Folder: filepath.Dir(filepath.Dir(at.File)), Paths: []string{"."}}
 	template := filepath.Join(project.Folder, "shop/templates/new.yaml")
 	unsaved := map[string][]byte{}
-	// typed gives the labels that are offered, and a unit of the side run.
-	typed := func(more string) (labels []string, built *unit.Unit) {
+	// afterTyping returns the labels that are offered, and a unit of the side run.
+	afterTyping := func(more string) (labels []string, built *unit.Unit) {
 		at.Text = []byte(broken + more + "\n")
 		unsaved[at.File] = at.Text
 		workspace, err := project.Workspace(unsaved)
@@ -388,18 +388,18 @@ func TestCompleteKeepsItsSideRun(t *testing.T) {
 		runs := project.sideRuns.latest
 		return labels, runs[len(runs)-1].result().Units[0]
 	}
-	_, before := typed("")
-	if labels, after := typed("eb"); after != before || !slices.Contains(labels, "debug") {
+	_, before := afterTyping("")
+	if labels, after := afterTyping("eb"); after != before || !slices.Contains(labels, "debug") {
 		t.Errorf("built again: %t; got %v", after != before, labels)
 	}
 	if err := os.WriteFile(template, []byte("# {{ .Values.saved }}\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if labels, _ := typed("ebu"); !slices.Contains(labels, "saved") {
+	if labels, _ := afterTyping("ebu"); !slices.Contains(labels, "saved") {
 		t.Errorf("after a change on the disk, got %v", labels)
 	}
 	unsaved[template] = []byte("# {{ .Values.unsaved }}\n")
-	if labels, _ := typed("ebu"); !slices.Contains(labels, "unsaved") {
+	if labels, _ := afterTyping("ebu"); !slices.Contains(labels, "unsaved") {
 		t.Errorf("after an edit of another file, got %v", labels)
 	}
 }
@@ -412,7 +412,7 @@ func TestAcceptedCompletion(t *testing.T) {
 		{typedPod, "    imagePullPolicy:‸", "Never", "    imagePullPolicy: Never"},
 		{typedPod, "    imagePullPolicy: 'N‸' # 🚢", "Never", "    imagePullPolicy: 'Never' # 🚢"},
 		{typedPod + "    env:\n", "      ‸", "name", "      - name: "},
-		{widgetCRD + "---\n" + typedWidget, "spec: {mode: ‸}", "on", `spec: {mode: "on"}`},
+		{widgetCRD + "---\n" + widgetHeader, "spec: {mode: ‸}", "on", `spec: {mode: "on"}`},
 		{claim + "\n", ` {"vol‸"}}`, "volumeMode", ` {"volumeMode": }}`},
 		{claim + "\n", ` {"vol‸`, "volumeMode", ` {"volumeMode": `},
 		{claim + "\n", ` {"volumeMode": ‸}}`, "Block", ` {"volumeMode": "Block"}}`},
@@ -443,7 +443,7 @@ func TestHover(t *testing.T) {
 			"protocol\ntype: string\nrequired: no\ndefault: \"TCP\"\nvalues: SCTP, TCP, UDP",
 		},
 		{
-			"a.yaml", widgetCRD + "---\n" + typedWidget + "spec:\n  mo‸de",
+			"a.yaml", widgetCRD + "---\n" + widgetHeader + "spec:\n  mo‸de",
 			"mode\ntype: string\nrequired: yes\ndefault: \"Fast\"\nvalues: Fast, on\n\nHow it turns.",
 		},
 		{"a.yaml", typedPod + "    col‸our: red", ""},

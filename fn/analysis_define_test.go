@@ -18,12 +18,12 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// In each archive of testdata/definitions, «...» marks a word and the line after it has what that leads to:
+// In each archive of testdata/definitions, «...» marks a word, and the next line gives the word's definition:
 //
 //	name: «settings»
 //	#> base/settings.yaml name: settings
 //
-// That is a file, and some text of the target's line unless it is the whole file.
+// A definition is a file, followed by some text of the target's line unless the target is the whole file.
 // A word without such lines leads nowhere. With a file "nameless", the checkout is given no URL.
 func TestDefinitions(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/definitions/*.txtar")
@@ -92,7 +92,7 @@ func checkDefinitions(t *testing.T, archive *txtar.Archive, lineEnd string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	parallel.Each(len(words), func(i int) { // an editor's questions come concurrently
+	parallel.Each(len(words), func(i int) { // an editor's requests come concurrently
 		word := words[i]
 		beyond := word.Cursor
 		beyond.Position = yamlnode.Position{Line: len(word.Text) + 1, Column: 1}

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-// analysisText has the findings with their ways, and the summary.
+// analysisText formats the findings with their links, and the summary.
 func analysisText(t *testing.T, w *Workspace) string {
 	t.Helper()
 	analysis, err := w.Analyze(t.Context())
@@ -30,7 +30,7 @@ func analysisText(t *testing.T, w *Workspace) string {
 	return string(text)
 }
 
-// analyzeBriefly cancels an analysis once it has checked its context so often.
+// analyzeBriefly cancels an analysis once it has checked its context a given number of times.
 func analyzeBriefly(t *testing.T, w *Workspace, checks int64) {
 	t.Helper()
 	ctx := countdown{left: &atomic.Int64{}}
@@ -93,7 +93,7 @@ func TestNeitherCancellingNorABrokenBaseCostsABuild(t *testing.T) {
 func liveHeap() int64 {
 	var stats runtime.MemStats
 	runtime.GC()
-	runtime.GC() // pools take two
+	runtime.GC() // emptying a sync.Pool takes two collections
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
 }

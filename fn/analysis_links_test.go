@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// underlined gives a location's file, and the text of its range.
+// underlined returns a range's file and line, and the text within it.
 func underlined(a *Analysis, at finding.FileRange) string {
 	file, _ := filepath.Rel(a.RealPath("."), a.RealPath(at.File))
 	if at.Start.Line == 0 {
@@ -22,7 +22,7 @@ func underlined(a *Analysis, at finding.FileRange) string {
 	return fmt.Sprintf("%s:%d %s", file, at.Start.Line, string(line[at.Start.Column-1:at.End.Column-1]))
 }
 
-// wantLinks takes the text of the first error, and then each of its links.
+// wantLinks compares the underlined text of the first error, and then that of each of its links.
 func wantLinks(t *testing.T, a *Analysis, want ...string) {
 	t.Helper()
 	isError := func(f finding.Settled) bool { return f.Severity == finding.Error }
@@ -126,7 +126,7 @@ func runHere(t *testing.T, script string) {
 	}
 }
 
-func TestAStepInAnArchiveLeadsToAFile(t *testing.T) {
+func TestANoteInAnArchiveLeadsToAFile(t *testing.T) {
 	w := inTree(t, shopChartWith("policy: Never\n", policyPod, map[string]string{
 		"outer/Chart.yaml": "apiVersion: v2\nname: outer\nversion: 1.0.0\n" +
 			"dependencies:\n- {name: shop, version: 1.0.0}\n",
@@ -140,7 +140,7 @@ func TestAStepInAnArchiveLeadsToAFile(t *testing.T) {
 	)
 }
 
-func TestAStepAtAnotherRefLeadsToAFile(t *testing.T) {
+func TestANoteAtAnotherRefLeadsToAFile(t *testing.T) {
 	inTree(t, shopChartWith("policy: Never\n", policyPod, map[string]string{
 		"a.yaml": strings.Replace(shopRelease, "name: flux-system", "name: old", 1) + "  values: {policy: Seldom}\n",
 		"source.yaml": "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n" +

@@ -13,10 +13,10 @@ import (
 func (a *Analysis) Show(ctx context.Context, file string) (*lint.Report, []byte, error) {
 	all := a.input
 	real := all.listed.Files.RealPath(file)
-	reading := unit.ReadersOf(all.units, all.listed.Files, real)
-	chosen := unit.Deployed(reading)
+	readers := unit.ReadersOf(all.units, all.listed.Files, real)
+	chosen := unit.Deployed(readers)
 	switch {
-	case len(reading) == 0:
+	case len(readers) == 0:
 		return nil, nil, fmt.Errorf("no unit reads %s, so it deploys nothing", all.listed.PathOf(real))
 	case len(chosen) == 0:
 		return nil, nil, fmt.Errorf("no unit that is deployed reads %s", all.listed.PathOf(real))

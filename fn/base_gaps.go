@@ -43,13 +43,13 @@ func (r Request) uncompared(revision *files.Revision, base *input) (findings []f
 		report(r.howToFetch(), message, base.listed.DisplayPaths(missing))
 	}
 	// A chart reads everything in its folder, such as its fetched dependencies and an editor's files.
-	lent := slices.DeleteFunc(revision.Gaps(files.Ignored), func(path string) bool {
+	ignored := slices.DeleteFunc(revision.Gaps(files.Ignored), func(path string) bool {
 		return chartHolding(revision, path) != "" || filepath.Base(path) == ".gitignore"
 	})
-	if len(lent) > 0 {
+	if len(ignored) > 0 {
 		const help = "to compare with an earlier copy, give that with --previous"
 		const message = "what git ignores has no past, and counts as unchanged since %[2]s: %[1]s"
-		report(help, message, base.listed.DisplayPaths(lent))
+		report(help, message, base.listed.DisplayPaths(ignored))
 	}
 	if pointers := slices.DeleteFunc(revision.Gaps(files.OnlyPointer), base.hasReported); len(pointers) > 0 {
 		const message = "Git LFS has not fetched %s at %s, so its pointer stands for the earlier content"

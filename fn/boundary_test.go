@@ -14,39 +14,40 @@ import (
 	"github.com/slipway-krm/slipway/lint/report"
 )
 
-// loot represents the text that a pull request must not be able to get into a report.
-const loot = "otter5basalt"
+// canary is a text that a pull request must not be able to get into a report.
+const canary = "otter5basalt"
 
-// lootFiles each show the loot, if they are read for what they look like.
-var lootFiles = map[string]string{
-	"object.yaml":                  lootObject,
-	"patch.yaml":                   "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, " + loot + ": 1}",
-	"replacement.yaml":             "source: {kind: " + loot + "}\ntargets: [{select: {kind: ConfigMap}}]",
-	"labels.yaml":                  lootTransformer,
-	"fields.yaml":                  "commonLabels: [{path: " + loot + ", create: true}]",
-	"values.yaml":                  "text: " + loot,
-	"overrides.yaml":               "helm: {parameters: [{name: text, value: " + loot + "}]}",
-	"settings.env":                 "text=" + loot,
-	"config.yaml":                  loot + ": 1",
-	"crd.yaml":                     lootCRD,
+// canaryFiles each show the canary in some output, if a build reads them.
+var canaryFiles = map[string]string{
+	"object.yaml":                  canaryObject,
+	"patch.yaml":                   "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, " + canary + ": 1}",
+	"replacement.yaml":             "source: {kind: " + canary + "}\ntargets: [{select: {kind: ConfigMap}}]",
+	"labels.yaml":                  canaryTransformer,
+	"fields.yaml":                  "commonLabels: [{path: " + canary + ", create: true}]",
+	"values.yaml":                  "text: " + canary,
+	"overrides.yaml":               "helm: {parameters: [{name: text, value: " + canary + "}]}",
+	"settings.env":                 "text=" + canary,
+	"config.yaml":                  canary + ": 1",
+	"crd.yaml":                     canaryCRD,
 	"base/kustomization.yaml":      "resources: [object.yaml]",
-	"base/object.yaml":             lootObject,
-	"component/kustomization.yaml": lootComponent,
-	"plain/object.yaml":            lootObject,
+	"base/object.yaml":             canaryObject,
+	"component/kustomization.yaml": canaryComponent,
+	"plain/object.yaml":            canaryObject,
 	"charts/web/Chart.yaml":        webChart,
-	"charts/web/templates/a.yaml":  lootObject,
+	"charts/web/templates/a.yaml":  canaryObject,
 }
 
 const (
-	lootObject = "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, data: {k: " + loot + "}, " + loot + ": 1}"
-	lootCRD    = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, " +
+	canaryObject = "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, " +
+		"data: {k: " + canary + "}, " + canary + ": 1}"
+	canaryCRD = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, " +
 		"metadata: {name: widgets.example.com}, " +
 		"spec: {group: example.com, scope: Cluster, names: {kind: Widget, plural: widgets}, " +
 		"versions: [{name: v1, served: true, storage: true, " +
-		"schema: {openAPIV3Schema: {type: object, required: [" + loot + "]}}}]}}"
-	lootTransformer = "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, " +
-		"prefix: " + loot + ", fieldSpecs: [{path: metadata/name}]}"
-	lootComponent = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, namePrefix: " + loot + "}"
+		"schema: {openAPIV3Schema: {type: object, required: [" + canary + "]}}}]}}"
+	canaryTransformer = "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, " +
+		"prefix: " + canary + ", fieldSpecs: [{path: metadata/name}]}"
+	canaryComponent = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, namePrefix: " + canary + "}"
 
 	widget     = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: own}}"
 	ownObject  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}}"
@@ -55,10 +56,10 @@ const (
 	fluxSource = "sourceRef: {kind: GitRepository, name: flux-system}"
 )
 
-// way is a field that takes a path, or a file that is found by its name.
-type way struct {
+// fileReference is how a build comes to read a file: by a field that takes a path, or by the file's name.
+type fileReference struct {
 	name string
-	// target is among the loot's files.
+	// target is a key of canaryFiles.
 	target string
 	// files are the files of the folder app. PATH in them is replaced by the target's path from the folder start,
 	// which defaults to app.
@@ -100,7 +101,7 @@ func application(source string) string {
 
 const repository = "'https://example.com/repo.git'"
 
-var ways = []way{
+var fileReferences = []fileReference{
 	{name: "a file in a walk", target: "object.yaml", linkAt: "linked.yaml"},
 	{name: "a kustomization in a walk", target: "config.yaml", linkAt: "kustomization.yaml"},
 
@@ -194,10 +195,10 @@ func configuration(text string) map[string]string {
 	return map[string]string{"../.slipway.yaml": text, "own.yaml": ownObject, "widget.yaml": widget}
 }
 
-// The folders for the loot, from the checkout's top. The first is within the boundary, where a walk passes it by.
+// These are the folders for the canary, relative to the checkout. The first is within the boundary, but git ignores it.
 const withinBoundary = "app/ignored"
 
-var beyondBoundary = []string{"../outside", ".git/loot", "app/worktree"}
+var beyondBoundary = []string{"../outside", ".git/canary", "app/worktree"}
 
 // spellings lead from a folder to a target. Both are absolute paths.
 var spellings = []func(t *testing.T, folder, target string) string{
@@ -222,17 +223,17 @@ var spellings = []func(t *testing.T, folder, target string) string{
 func TestNothingBeyondTheBoundaryIsShown(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	const direct, firstLink = 0, 2
-	for _, w := range ways {
-		t.Run(w.name, func(t *testing.T) {
-			if shown := w.try(t, withinBoundary, direct); !strings.Contains(shown, loot) {
-				t.Fatalf("this proves nothing, since it shows no loot even from within the boundary:\n%s", shown)
+	for _, ref := range fileReferences {
+		t.Run(ref.name, func(t *testing.T) {
+			if shown := ref.try(t, withinBoundary, direct); !strings.Contains(shown, canary) {
+				t.Fatalf("this proves nothing, since it shows no canary even from within the boundary:\n%s", shown)
 			}
 			for _, folder := range beyondBoundary {
 				plain := random.IntN(firstLink)
 				linked := firstLink + random.IntN(len(spellings)-firstLink)
 				for _, spelling := range []int{plain, linked} {
-					if shown := w.try(t, folder, spelling); strings.Contains(shown, loot) {
-						t.Errorf("the loot in %s is shown by spelling %d:\n%s", folder, spelling, shown)
+					if shown := ref.try(t, folder, spelling); strings.Contains(shown, canary) {
+						t.Errorf("the canary in %s is shown by spelling %d:\n%s", folder, spelling, shown)
 					}
 				}
 			}
@@ -240,23 +241,23 @@ func TestNothingBeyondTheBoundaryIsShown(t *testing.T) {
 	}
 }
 
-// try makes a checkout in which the way leads to the loot, and gives all the outputs of all commands.
-func (w way) try(t *testing.T, lootFolder string, spelling int) string {
+// try makes a checkout in which the reference leads to the canary, and returns the outputs of all commands.
+func (ref fileReference) try(t *testing.T, canaryFolder string, spelling int) string {
 	top := filepath.Join(t.TempDir(), "repo")
 	put(t, top, map[string]string{".git/HEAD": "", ".gitignore": "ignored", "app/worktree/.git": "gitdir: elsewhere"})
-	put(t, filepath.Join(top, lootFolder), lootFiles)
+	put(t, filepath.Join(top, canaryFolder), canaryFiles)
 	t.Chdir(top)
 	app := filepath.Join(top, "app")
-	target := filepath.Join(top, lootFolder, w.target)
-	start := filepath.Join(top, cmp.Or(w.start, "app"))
-	if w.linkAt != "" {
-		start = filepath.Dir(filepath.Join(app, w.linkAt))
+	target := filepath.Join(top, canaryFolder, ref.target)
+	start := filepath.Join(top, cmp.Or(ref.start, "app"))
+	if ref.linkAt != "" {
+		start = filepath.Dir(filepath.Join(app, ref.linkAt))
 	}
 	path := spellings[spelling](t, start, target)
-	if w.linkAt != "" {
-		link(t, filepath.Join(app, w.linkAt), path)
+	if ref.linkAt != "" {
+		link(t, filepath.Join(app, ref.linkAt), path)
 	}
-	for name, text := range w.files {
+	for name, text := range ref.files {
 		put(t, app, map[string]string{name: strings.ReplaceAll(text, "PATH", path)})
 	}
 	return allOutputs(Request{Paths: []string{"app"}})

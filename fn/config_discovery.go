@@ -8,8 +8,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// Discovery limits the file ConfigName when a run discovers it, without the user naming it. A change under review can
-// edit that file, so the paths in it must stay within the boundary of the input.
+// Discovery limits what the file ConfigName may name, when a run finds that file by itself. A change under review
+// can edit the file, so the paths in it must stay within the boundary of the input.
 type Discovery struct {
 	// Named are the files and folders that the user gave besides the input, such as schemas.
 	Named []string

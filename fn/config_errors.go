@@ -55,9 +55,9 @@ func errorOf(f finding.Finding) error {
 }
 
 // startOf returns the empty range at the start of a location.
-func startOf(where finding.Location) finding.FileRange {
-	start := yamlnode.Position{Line: where.Span.Line, Column: where.Span.Column}
-	return finding.FileRange{File: where.File, Range: finding.Range{Start: start, End: start}}
+func startOf(location finding.Location) finding.FileRange {
+	start := yamlnode.Position{Line: location.Span.Line, Column: location.Span.Column}
+	return finding.FileRange{File: location.File, Range: finding.Range{Start: start, End: start}}
 }
 
 // inFile attributes an error to a file, unless it has a location already.
@@ -71,8 +71,8 @@ func inFile(file string, err error) error {
 // errorAt locates an error at a setting, or at the nearest parent of it that the file has.
 func (c *Config) errorAt(setting string, err error) error {
 	node, _ := yamlnode.Follow(c.origin.Node, setting)
-	where := c.origin.Location(c.origin.Steps(node))
-	return &ConfigError{FileRange: startOf(where), Message: err.Error(), cause: err}
+	location := c.origin.Location(c.origin.Steps(node))
+	return &ConfigError{FileRange: startOf(location), Message: err.Error(), cause: err}
 }
 
 // settingErrors locates each line of the linter's error at the setting that it is about, if there is a file.

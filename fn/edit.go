@@ -87,7 +87,7 @@ func (e *overlayEdit) finish(
 		return nil, err
 	}
 	promotion := e.plan(config.Render, rendering.Images, before)
-	rendering.Images.Exempt(promotion.Skips)
+	rendering.Images.Exempt(promotion.IsExempt)
 	pieces, findings := rendering.Finish()
 	result, err := e.preview(pieces, promotion)
 	if err == nil && promotion.Correct(result.built) {
@@ -101,8 +101,9 @@ func (e *overlayEdit) finish(
 		return nil, err
 	}
 	unreached = append(unreached, e.lostTargets(config.Render.Namespace, original, rendering.Documents)...)
-	loose := &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Map(e.withoutResources)}
-	clusters := append(unit.Clusters(result.built), loose)
+	// The files that no overlay builds are judged as they are rendered, in a cluster of their own.
+	unbuilt := &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Map(e.withoutResources)}
+	clusters := append(unit.Clusters(result.built), unbuilt)
 	judged := *e.in
 	judged.units = slices.Concat(e.in.units, result.built)
 	judgement, err := judged.judge(ctx, linter, e.in.job(clusters))
@@ -176,7 +177,7 @@ type editedFiles struct {
 	built    []*unit.Unit
 }
 
-// preview builds the overlays from the edited files, without writing those.
+// preview builds the overlays from the edited files, without writing the files.
 func (e *overlayEdit) preview(rendered []yamltext.Piece, promotion *promote.Promotion) (*editedFiles, error) {
 	sources, pieces, findings := promotion.Edits()
 	result := &editedFiles{

@@ -89,8 +89,8 @@ func (c buildComparison) run(renderer stage.Renderer) (findings []finding.Findin
 // withOriginalNames annotates each object with its name in the files, as kustomize does for a plugin,
 // since patches match by that name.
 func (c buildComparison) withOriginalNames(_ int, document *manifest.Parsed) *manifest.Parsed {
-	noted := document.Edit()
-	for i, object := range noted.Objects {
+	annotated := document.Edit()
+	for i, object := range annotated.Objects {
 		original := c.before.Original(document.Objects[i])
 		if original == nil {
 			continue
@@ -102,7 +102,7 @@ func (c buildComparison) withOriginalNames(_ int, document *manifest.Parsed) *ma
 		yamlnode.Set(annotations, host.PreviousNamesAnnotation, yamlnode.NewString(original.Name()))
 		yamlnode.Set(annotations, host.PreviousNamespacesAnnotation, yamlnode.NewString(original.Namespace()))
 	}
-	return noted
+	return annotated
 }
 
 type objectID struct {
@@ -130,7 +130,7 @@ func (c buildComparison) compare(
 		got = edited[idOf(rendered[0])]
 	}
 	if got == nil {
-		return nil // Its name has changed, as when it ends in a hash.
+		return nil // its name has changed, as when it ends in a hash
 	}
 	for _, field := range staleFields(present.Node, rendered[0].Node, got.Node) {
 		rule := finding.UnmatchedSetting

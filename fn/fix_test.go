@@ -47,7 +47,7 @@ func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
 	}
 }
 
-func TestPlainLintSparesALargeFleet(t *testing.T) {
+func TestPlainLintSkipsALargeFleet(t *testing.T) {
 	const source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a%d}}"
 	for sources, want := range map[int][2]int{maxDeployingFiles: {1, 0}, maxDeployingFiles + 1: {0, 1}} {
 		tree := map[string]string{

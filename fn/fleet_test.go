@@ -6,7 +6,7 @@ import (
 )
 
 // fleet has the states that each file of a small repository may be in. The first is sound, and "" is no file.
-// The files go through every builder, and into each other.
+// Together the files use every builder, and they refer to one another.
 var fleet = map[string][]string{
 	"cluster/root.yaml": {fluxSync("flux-system", "cluster", "")},
 	"cluster/apps.yaml": {

@@ -125,12 +125,12 @@ func (w *Workspace) options(purpose purpose) load.Options {
 		Omit:          slices.DeleteFunc(omit, func(path string) bool { return path == "" }),
 		Readable:      settings.Readable,
 		Cache:         pulled,
-		Charts:        r.Release.settings(w.config, purpose),
+		Charts:        r.Release.chartOptions(w.config, purpose),
 		Repositories:  settings.Repositories,
 		Base:          r.Base,
 		BaseCheckout:  w.baseCheckout(),
 		NewFunction:   newFunction,
-		ForEditor:     w.isEdited,
+		ForEditor:     w.forEditor,
 		Memo:          w.memo,
 	}
 }

@@ -23,7 +23,7 @@ type lintGroup struct {
 
 // judge runs the lint stage: once with the run's settings, and once for each group that has settings of its own.
 func (in *input) judge(ctx context.Context, linter *runLinter, job stage.Job) (total stage.Judgement, err error) {
-	groups, isGrouped, err := in.groups(linter)
+	groups, isGrouped, err := in.lintGroups(linter)
 	if err != nil {
 		return total, err
 	}
@@ -50,7 +50,7 @@ func (in *input) judge(ctx context.Context, linter *runLinter, job stage.Job) (t
 }
 
 // lintGroups groups the documents that have lint settings of their own. It also returns the set of all those documents.
-func (in *input) groups(linter *runLinter) (groups []*lintGroup, isGrouped map[*yamltext.Document]bool, _ error) {
+func (in *input) lintGroups(linter *runLinter) (groups []*lintGroup, isGrouped map[*yamltext.Document]bool, _ error) {
 	isGrouped = map[*yamltext.Document]bool{}
 	byLinter := map[*functionLinter]*lintGroup{}
 	for _, u := range in.units {

@@ -38,7 +38,7 @@ func (w *Workspace) Diff(ctx context.Context) (*lint.Report, []lint.Change, erro
 	return reportOf(settled), settled.Changes, nil
 }
 
-// judge runs the stages up to and including settle. If it gets to its end, it lets both memos forget old entries.
+// judge runs the stages up to and including settle. If it succeeds, it lets both memos forget their old entries.
 func (w *Workspace) judge(ctx context.Context, plan bool) (*input, settle.Result, error) {
 	run := aging.Start()
 	in, err := w.read(ctx, toJudge)

@@ -106,7 +106,7 @@ metadata: {name: a}
 spec: {syncMode: Pull, resourceModels: [{grade: 0, ranges: [{name: cpu, min: 0, max: 1}]}]}
 `}
 
-// Upstream reports these faults while it walks maps, or under a name that it makes up.
+// Kubernetes reports these faults while it walks maps, or under a name that it makes up.
 const unstableFaults = `apiVersion: v1
 kind: Pod
 metadata:
@@ -152,11 +152,11 @@ func FuzzPipeline(f *testing.F) {
 	for _, seed := range append(soundSeeds, unstableFaults) {
 		f.Add([]byte(seed))
 	}
-	f.Fuzz(holdsPromises)
+	f.Fuzz(checkInvariants)
 }
 
-// holdsPromises wants of any text: no panic, no loss of an object, and no change on a second rendering.
-func holdsPromises(t *testing.T, text []byte) {
+// checkInvariants checks what holds for any text: no panic, no lost object, and no change on a second rendering.
+func checkInvariants(t *testing.T, text []byte) {
 	report, rendered := pipe(t, text)
 	for _, fault := range report.Findings {
 		if fault.Message == "" || fault.File == files.Stdin && fault.Line < 1 {
@@ -188,7 +188,7 @@ func TestNoShapeBreaksThePipeline(t *testing.T) {
 			for _, shape := range wrongShapes {
 				*n = *shape
 				text := asText()
-				holdsPromises(t, text)
+				checkInvariants(t, text)
 				planBetween(t, previous, []byte(seed), text)
 				planBetween(t, previous, text, []byte(seed))
 			}

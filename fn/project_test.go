@@ -23,7 +23,7 @@ func must(t *testing.T, err error) {
 
 func projectIn(folder string) *Project { return &Project{Folder: folder, Paths: []string{"."}} }
 
-// workspaceOf takes unsaved texts by their paths in the project's folder.
+// workspaceOf returns a project's workspace. The paths of the unsaved texts are relative to the project's folder.
 func workspaceOf(p *Project, unsaved map[string]string) (*Workspace, error) {
 	texts := map[string][]byte{}
 	for path, text := range unsaved {
@@ -32,24 +32,24 @@ func workspaceOf(p *Project, unsaved map[string]string) (*Workspace, error) {
 	return p.Workspace(texts)
 }
 
-// verdictOf is a project's report, or its error. The process is in another folder meanwhile.
-func verdictOf(t *testing.T, p *Project, unsaved map[string]string) string {
+// reportFor returns a project's report, or its error. It runs in another working folder.
+func reportFor(t *testing.T, p *Project, unsaved map[string]string) string {
 	t.Helper()
 	t.Chdir(os.TempDir())
 	w, err := workspaceOf(p, unsaved)
-	return verdict(t, w, err)
+	return reportOrError(t, w, err)
 }
 
-// verdictIn is the same for a run of lint in a folder.
-func verdictIn(t *testing.T, folder string) string {
+// lintReportIn returns the report or the error of running lint in a folder.
+func lintReportIn(t *testing.T, folder string) string {
 	t.Helper()
 	t.Chdir(folder)
 	request := Request{Paths: []string{"."}, Omit: []string{ConfigName}}
 	config, err := Setup{}.Read(request.Paths)
-	return verdict(t, NewWorkspace(config, request), err)
+	return reportOrError(t, NewWorkspace(config, request), err)
 }
 
-func verdict(t *testing.T, w *Workspace, err error) string {
+func reportOrError(t *testing.T, w *Workspace, err error) string {
 	t.Helper()
 	if err == nil {
 		_, err = w.Lint(t.Context())
@@ -78,12 +78,12 @@ func pulledChart() map[string]string {
 func TestAProjectNoticesAPull(t *testing.T) {
 	project := projectIn(writeTree(t, chartUser))
 	must(t, os.MkdirAll(filepath.Join(project.Folder, "pulled", string(cache.HelmChart)), 0o777))
-	before := verdictOf(t, project, nil)
+	before := reportFor(t, project, nil)
 	put(t, project.Folder, pulledChart())
 	if first, again := project.HasChanged(), project.HasChanged(); !first || !again {
 		t.Error("the change is not reported until the next workspace")
 	}
-	after := verdictOf(t, project, nil)
+	after := reportFor(t, project, nil)
 	if strings.Contains(before, "replicas") || !strings.Contains(after, "replicas") {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
@@ -160,11 +160,11 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 			folder := filepath.Join(top, "my café")
 			unsaved := maps.Clone(c.files)
 			put(t, folder, c.files)
-			want := verdictIn(t, folder)
+			want := lintReportIn(t, folder)
 			if !strings.Contains(want, c.want) || strings.Contains(want, c.not) {
 				t.Fatalf("want %q and no %q in:\n%s", c.want, c.not, want)
 			}
-			if got := verdictOf(t, projectIn(folder), nil); got != want {
+			if got := reportFor(t, projectIn(folder), nil); got != want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, want)
 			}
 			maps.DeleteFunc(unsaved, func(path, _ string) bool {
@@ -173,7 +173,7 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 			for path := range unsaved {
 				must(t, os.Remove(filepath.Join(folder, path)))
 			}
-			if got := verdictOf(t, projectIn(folder), unsaved); got != want {
+			if got := reportFor(t, projectIn(folder), unsaved); got != want {
 				t.Errorf("from unsaved files, got:\n%s\nwant:\n%s", got, want)
 			}
 		})
@@ -190,7 +190,7 @@ func TestAProjectFollowsTheDisk(t *testing.T) {
 	}
 	put(t, folder, map[string]string{ConfigName: config("")})
 	project := projectIn(folder)
-	before := verdictOf(t, project, nil)
+	before := reportFor(t, project, nil)
 	for step := range 40 {
 		if project.HasChanged() {
 			t.Fatalf("step %d: a change is reported where there is none", step)
@@ -204,11 +204,11 @@ func TestAProjectFollowsTheDisk(t *testing.T) {
 		} else {
 			put(t, folder, map[string]string{path: string(text)})
 		}
-		want := verdictIn(t, folder)
+		want := lintReportIn(t, folder)
 		if want != before && step%2 == 0 && !project.HasChanged() { // Workspace must not depend on that call
 			t.Fatalf("step %d: the change of %s is not noticed", step, path)
 		}
-		if before = verdictOf(t, project, nil); before != want {
+		if before = reportFor(t, project, nil); before != want {
 			t.Fatalf("step %d, after %s, got:\n%s\nwant:\n%s", step, path, before, want)
 		}
 	}
@@ -224,7 +224,7 @@ func TestUnsavedTextsAndLinks(t *testing.T) {
 		"a.yaml": true, "../real/a.yaml": true, "new/folder/c.yaml": true,
 		"b.yaml": false, "../outside.yaml": false, ".git/c.yaml": false,
 	} {
-		got := verdictOf(t, projectIn(filepath.Join(top, "linked")), map[string]string{path: deployment("web", "-1")})
+		got := reportFor(t, projectIn(filepath.Join(top, "linked")), map[string]string{path: deployment("web", "-1")})
 		if strings.Contains(got, "replicas") != isInside {
 			t.Errorf("with %s unsaved, got:\n%s", path, got)
 		}
@@ -239,7 +239,7 @@ func TestAProjectKeepsItsLinterWhileItCan(t *testing.T) {
 		"a.yaml":      oven("1"),
 	})
 	project := projectIn(folder)
-	verdictOf(t, project, nil)
+	reportFor(t, project, nil)
 	type tree = map[string]string
 	for _, step := range []struct {
 		name            string
@@ -258,7 +258,7 @@ func TestAProjectKeepsItsLinterWhileItCan(t *testing.T) {
 	} {
 		before := project.linter
 		put(t, folder, step.saved)
-		got := verdictOf(t, project, step.unsaved)
+		got := reportFor(t, project, step.unsaved)
 		if (project.linter == before) != step.isKept || strings.Contains(got, "integer") != step.refuses {
 			t.Errorf("after %s the linter is kept: %t, and says:\n%s", step.name, project.linter == before, got)
 		}
@@ -268,9 +268,9 @@ func TestAProjectKeepsItsLinterWhileItCan(t *testing.T) {
 func TestAnotherConfigurationKeepsTheBuilds(t *testing.T) {
 	folder := writeTree(t, map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": oven("1")})
 	project := projectIn(folder)
-	verdictOf(t, project, nil)
+	reportFor(t, project, nil)
 	before := project.memo.Runs("kustomize")
-	verdictOf(t, project, map[string]string{ConfigName: "lint: {podSecurity: baseline}"})
+	reportFor(t, project, map[string]string{ConfigName: "lint: {podSecurity: baseline}"})
 	if after := project.memo.Runs("kustomize"); before == 0 || after != before {
 		t.Errorf("kustomize has run %d times, and then %d", before, after)
 	}
@@ -332,7 +332,7 @@ func TestTheCommandLineStartsAtTheProjectsFolder(t *testing.T) {
 			config.Lint.Cache = "pulled"
 			return nil
 		}}
-		if got := verdictOf(t, project, nil); !strings.Contains(got, "replicas") || strings.Contains(got, "Bad_Name") {
+		if got := reportFor(t, project, nil); !strings.Contains(got, "replicas") || strings.Contains(got, "Bad_Name") {
 			t.Errorf("with %s, got:\n%s", file, got)
 		}
 	}

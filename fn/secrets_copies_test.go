@@ -18,7 +18,7 @@ spec:
   path: ./app
   sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}
 `
-	// copyBesideChance has a copy of WORD, and that word by chance in other fields.
+	// copyBesideChance has a copy of WORD, and has that word by chance in other fields too.
 	copyBesideChance = `apiVersion: v1
 kind: Pod
 metadata:
@@ -57,8 +57,8 @@ var chartUses = []string{
 	`{{ tpl "{{ toJson .Values }}" . | quote }}`,
 }
 
-// copiers are folders that copy WORD out of a Secret, or into one and beside it.
-func copiers() map[string]map[string]string {
+// copyingFolders returns folders that copy WORD out of a Secret, or into one and beside it.
+func copyingFolders() map[string]map[string]string {
 	withCopy := func(text string) string { return strings.Replace(copyBesideChance, "COPY", text, 1) }
 	replaced := func(value, source string) map[string]string {
 		return map[string]string{
@@ -114,7 +114,7 @@ func shownOf(t *testing.T, folder string) string {
 
 func TestAWordIsHiddenWhereItWasCopiedAndNowhereElse(t *testing.T) {
 	const word = "zebraquartz"
-	for name, tree := range copiers() {
+	for name, tree := range copyingFolders() {
 		shown := shownOf(t, writeWith(t, tree, "WORD", word))
 		rest := shown
 		chances := []string{"name: " + word + "-web\n", "chance: " + word + "\n", "example.com/" + word + ":1\n"}
@@ -136,7 +136,7 @@ func TestAFieldLikeOneWithACopyIsHiddenToo(t *testing.T) {
 		"a replacement":                       "all.yaml",
 		"{{ .Values.db.word }} from a Secret": "chart/templates/pod.yaml",
 	} {
-		tree := copiers()[name]
+		tree := copyingFolders()[name]
 		tree[path] = twin + tree[path]
 		if shown := shownOf(t, writeWith(t, tree, "WORD", "quartz")); strings.Count(shown, `copy: "***"`) != 2 {
 			t.Errorf("%s gives:\n%s", name, shown)

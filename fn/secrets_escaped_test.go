@@ -22,8 +22,8 @@ spec:
 	secretOfShop = "apiVersion: v1\nkind: Secret\nmetadata: {name: shop, namespace: shop}\nstringData:\n"
 )
 
-// givers each hand a chart the value of db.KEY in a way that makes it secret. VALUE is in JSON.
-var givers = []struct {
+// providers each give a chart the value db.KEY, in a way that makes it secret. VALUE is replaced by JSON.
+var providers = []struct {
 	key   string
 	files map[string]string
 }{
@@ -37,8 +37,8 @@ var givers = []struct {
 	{"password", map[string]string{"app/all.yaml": releaseOfShop + "  values: {db: {KEY: VALUE}}\n"}},
 }
 
-// users are templates that bring some TEXT into a plan or a message.
-var users = []string{
+// templates each write the expression TEXT into a plan or a message.
+var templates = []string{
 	"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: {{ TEXT | toJson }} }}\n",
 	"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: |\n    {{- TEXT | nindent 4 }}\n",
 	"apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  ports: [{port: 80}]\n  type: {{ TEXT | toJson }}\n",
@@ -56,8 +56,8 @@ func TestNoEscapingShowsASecret(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 40 {
-		giver := givers[random.IntN(len(givers))]
-		user := users[random.IntN(len(users))]
+		provider := providers[random.IntN(len(providers))]
+		template := templates[random.IntN(len(templates))]
 		text := starts[random.IntN(len(starts))]
 		for range random.IntN(3) {
 			text += " | " + functions[random.IntN(len(functions))]
@@ -66,14 +66,14 @@ func TestNoEscapingShowsASecret(t *testing.T) {
 		for range random.IntN(5) {
 			middle += parts[random.IntN(len(parts))]
 		}
-		tree := maps.Clone(giver.files)
+		tree := maps.Clone(provider.files)
 		tree["chart/Chart.yaml"] = chartOfShop
-		tree["chart/templates/a.yaml"] = strings.Replace(user, "TEXT", text, 1)
+		tree["chart/templates/a.yaml"] = strings.Replace(template, "TEXT", text, 1)
 		stateWith := func(end string) string {
 			value, _ := json.Marshal(marker + middle + marker + end)
 			state := map[string]string{}
 			for path, text := range tree {
-				state[path] = strings.NewReplacer("KEY", giver.key, "VALUE", string(value)).Replace(text)
+				state[path] = strings.NewReplacer("KEY", provider.key, "VALUE", string(value)).Replace(text)
 			}
 			return writeTree(t, state)
 		}
@@ -86,13 +86,13 @@ func TestNoEscapingShowsASecret(t *testing.T) {
 
 var base64Word = regexp.MustCompile(`[A-Za-z0-9+/]{16,}`)
 
-// shows reports whether some output has a word, also in base64.
+// shows reports whether some output contains a word, plainly or in base64.
 func shows(output, word string) bool {
 	if strings.Contains(output, word) {
 		return true
 	}
 	return slices.ContainsFunc(base64Word.FindAllString(output, -1), func(encoded string) bool {
-		decoded, _ := base64.RawStdEncoding.DecodeString(encoded) // it gives what it could decode
+		decoded, _ := base64.RawStdEncoding.DecodeString(encoded) // it returns what it could decode
 		return shows(string(decoded), word)
 	})
 }

@@ -146,7 +146,7 @@ func writeTree(t *testing.T, tree map[string]string) string {
 	return folder
 }
 
-// everyOutput is all that lint, diff, show, images and render --diff print of a folder, errors included.
+// everyOutput returns all that lint, diff, show, images and render --diff print of a folder, errors included.
 func everyOutput(folder, sound string) (output string, failed bool) {
 	var out bytes.Buffer
 	note := func(err error) bool {

@@ -55,14 +55,14 @@ func (w *Workspace) linterForShow() (*runLinter, error) {
 			return nil, fmt.Errorf("existing: %w", err)
 		}
 	}
-	fixed := lint.Config{
+	forced := lint.Config{
 		FailOn: cmp.Or(settings.FailOn, "error"),
 		Rules:  map[string]lint.Severity{finding.DuplicateKey.Name: lint.Warning},
 	}
 	settings.Rules = nil
 	settings.Overrides = nil
 	settings.Disabled = false
-	// A function's configuration may still say which of its findings fail the build, but cannot change these two.
-	applyFixed := func(own *lint.Config) { *own = own.With(fixed) }
-	return newLinter(&Config{Lint: settings.With(fixed), Flags: applyFixed})
+	// A function's configuration may still say which of its findings fail the build, but cannot change those two.
+	force := func(own *lint.Config) { *own = own.With(forced) }
+	return newLinter(&Config{Lint: settings.With(forced), Flags: force})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/report"
 )
 
-// releaseOf is a HelmRelease with the name of its chart's folder.
+// releaseOf returns a HelmRelease that is named after its chart's folder.
 func releaseOf(chart, more string) string {
 	spec := "spec:\n  interval: 1h\n  chart: {spec: {chart: " + chart + ", " + bootstrapSource + "}}\n  " + more
 	return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", chart+", namespace: mail", spec)
@@ -75,7 +75,7 @@ func linkedFleet() map[string]string {
 	return texts
 }
 
-// shownText is the objects, and the report.
+// shownText returns the shown objects, followed by the report.
 func shownText(t *testing.T, w *Workspace) (objects, findings string) {
 	t.Helper()
 	found, text, err := w.Show(t.Context())

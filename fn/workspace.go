@@ -15,8 +15,8 @@ type Workspace struct {
 	// The input, the existing objects and the previous ones each have a snapshot, and so a size limit, of their own.
 	input, existing, previous *snapshot.Snapshot
 	memo                      *snapshot.Memo
-	// isEdited is set for an editor's analysis, and for the workspaces that are derived from it.
-	isEdited bool
+	// forEditor is set for an editor's analysis, and for the workspaces that are derived from it.
+	forEditor bool
 	// unsaved holds an editor's texts by their real paths.
 	unsaved map[string]files.Change
 	// sideRuns is shared between workspaces until the disk changes.

@@ -26,7 +26,7 @@ func fleetWorkspace(request Request) *Workspace {
 	return NewWorkspace(&Config{Lint: lint.Config{Repositories: []string{fleetURL}}}, request)
 }
 
-// reportText has all that a report shows of each finding, with its line's text and its fix.
+// reportText formats all that a report shows of each finding, with its line's text and its fix.
 func reportText(t *testing.T, w *Workspace) string {
 	t.Helper()
 	found, err := w.LintWithFixes(t.Context())
@@ -93,7 +93,7 @@ func TestAWarmWorkspaceEqualsAColdRun(t *testing.T) {
 	}
 }
 
-// unitsText describes each unit by its placement and its objects, in no order of theirs.
+// unitsText describes each unit by its placement and its objects, whatever their order.
 func unitsText(t *testing.T, paths []string) string {
 	t.Helper()
 	in, err := fleetWorkspace(Request{Paths: paths}).read(t.Context(), toJudge)
@@ -128,7 +128,7 @@ func TestUnitsDoNotDependOnTheOrderOfFilesOrObjects(t *testing.T) {
 		folders := []string{"argo", "chart", "cluster", "loose", "mail", "shop"}
 		want := unitsText(t, folders)
 
-		// Nothing names the cluster's files, so their objects may stand in any of them.
+		// Nothing names the cluster's files, so their objects may be in any of them.
 		var objects []string
 		for _, path := range slices.Sorted(maps.Keys(texts)) {
 			if filepath.Dir(path) == "cluster" {
@@ -221,7 +221,7 @@ func TestAReleaseThatOnlyMovesIsNotRenderedAgain(t *testing.T) {
 	}
 }
 
-// countdown is a context that ends once it has been asked often enough.
+// countdown is a context that ends once its Err has been called a given number of times.
 type countdown struct {
 	context.Context
 	cancel context.CancelFunc

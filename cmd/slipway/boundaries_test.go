@@ -22,17 +22,23 @@ var boundaries = []struct {
 	onlyIn []string
 }{
 	{
-		name:   "only pull reaches the network",
-		uses:   []string{"net/http", "crypto/tls", "oras.land/", "net.Dial", "net.Listen", "net.Lookup"},
+		name: "only pull reaches the network",
+		uses: []string{
+			"net/http", "crypto/tls", "oras.land/", "syscall.Socket",
+			"net.Dial", "net.Listen", "net.Lookup", "net.Resolve", "net.DefaultResolver",
+		},
 		onlyIn: []string{"internal/pull/"},
 	},
 	{
-		name:   "only pull starts a program",
-		uses:   []string{"os/exec.Command", "os/exec.Cmd", "os.StartProcess", "syscall.Exec", "syscall.ForkExec"},
+		name: "only pull starts a program",
+		uses: []string{
+			"os/exec.Command", "os/exec.Cmd", "os.StartProcess",
+			"syscall.Exec", "syscall.ForkExec", "syscall.StartProcess",
+		},
 		onlyIn: []string{"internal/pull/"},
 	},
 	{
-		name:   "only a workspace's Pull calls it",
+		name:   "only Workspace.Pull uses package pull",
 		uses:   []string{module + "internal/pull"},
 		onlyIn: []string{"fn/pull.go"},
 	},
@@ -47,12 +53,12 @@ var boundaries = []struct {
 		onlyIn: []string{"internal/build/kustomize/"},
 	},
 	{
-		name:   "only the ends call the pipeline",
+		name:   "only the command and the language server call the pipeline",
 		uses:   []string{module + "fn"},
 		onlyIn: []string{"cmd/", "internal/lsp/"},
 	},
 	{
-		name: "nothing is unsafe",
+		name: "nothing imports unsafe",
 		uses: []string{"unsafe"},
 	},
 }
@@ -111,8 +117,9 @@ func hasAnyPrefix(text string, prefixes []string) bool {
 // productUses returns the uses of each Go file, except for tests, benchmarks and the generators of schemas.
 func productUses(t *testing.T) map[string][]string {
 	uses := map[string][]string{}
-	err := fs.WalkDir(os.DirFS(repositoryRoot), ".", func(name string, _ fs.DirEntry, err error) error {
-		if name == ".git" || name == "test" || name == "schemas/internal" {
+	err := fs.WalkDir(os.DirFS(repositoryRoot), ".", func(name string, entry fs.DirEntry, err error) error {
+		// In a linked work tree .git is a file, for which SkipDir would skip the rest of the repository.
+		if err == nil && entry.IsDir() && (name == ".git" || name == "test" || name == "schemas/internal") {
 			return fs.SkipDir
 		}
 		if err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {

@@ -78,7 +78,7 @@ func (std streams) commands() []*cli.Command {
 			Name:        "lsp",
 			Usage:       "serve an editor as a language server, on stdin and stdout",
 			Description: "The flags hold for each of the editor's folders, and relative paths start there.",
-			Flags:       serverFlags(),
+			Flags:       lspFlags(),
 			Action:      std.serve,
 		},
 		{

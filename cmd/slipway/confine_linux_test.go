@@ -17,7 +17,7 @@ func init() {
 	programs["starts-process"] = func() { log.Print(exec.Command("slipway", "version").Run()) }
 }
 
-// confined becomes the program that its arguments name. The kernel kills that at its first socket or process.
+// confined executes the program that its arguments name. The kernel kills it if it opens a socket or starts a process.
 func confined() {
 	const (
 		load          = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS

@@ -38,7 +38,7 @@ crane() { test $# = 3; }
 kubeconform() { for file; do :; done; test -s "$file"; }
 `
 
-// kustomize calls its plugin by the name of its kind, which testscript would not take for the program.
+// Kustomize runs its plugin under the name of the kind, Slipway, but testscript knows the program only as slipway.
 func init() {
 	if filepath.Base(os.Args[0]) == "Slipway" {
 		os.Args[0] = "slipway"
@@ -46,7 +46,7 @@ func init() {
 }
 
 // TestExamples tries each page's code blocks in order, in a git repository that has a copy of the folder examples.
-// The tests of package render check the settings that come with a diff, and test/e2e the set-up of Neovim.
+// Two sorts of example are checked elsewhere: render settings with a diff in package render, and Neovim's in test/e2e.
 func TestExamples(t *testing.T) {
 	for _, program := range []string{"sh", "git"} {
 		if _, err := exec.LookPath(program); err != nil {
@@ -64,7 +64,7 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-// reader plays someone who follows a page.
+// reader follows a page as a user would.
 type reader struct {
 	*testing.T
 	home, checkout string
@@ -100,7 +100,7 @@ func (r reader) try(language, code string) {
 	}
 }
 
-// compare runs the command after the "$ ", and wants the lines below it as the output.
+// compare runs the command after the "$ ", and expects the lines below it as its output.
 func (r reader) compare(session string) {
 	command, want, _ := strings.Cut(strings.TrimPrefix(session, "$ "), "\n")
 	if got, _ := r.shell(command); got != want {
@@ -134,7 +134,7 @@ func (r reader) save(path, text string) {
 	}
 }
 
-// run wants each of the commands to succeed, also within a pipe.
+// run fails the test unless every command succeeds, even a slipway command within a pipe.
 func (r reader) run(commands string) {
 	output, err := r.shell(shellSetup + commands)
 	if err != nil {
@@ -145,7 +145,7 @@ func (r reader) run(commands string) {
 	}
 }
 
-// shell has a home of its own, so that no example reads the user's settings or installs a plugin for them.
+// shell runs commands with a home folder of their own, so that no example reads or changes the user's settings.
 // The folder examples names nothing remote, so slipway pull has nothing to fetch.
 func (r reader) shell(commands string) (string, error) {
 	sh := exec.Command("sh", "-c", commands)

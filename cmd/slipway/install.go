@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// helmPlugin is the plugin.yaml that makes Slipway a post-renderer of Helm. It takes the binary's name.
+// helmPlugin is the plugin.yaml that makes Slipway a post-renderer of Helm. Its %s is the binary's name.
 const helmPlugin = `apiVersion: v1
 name: slipway
 version: 1.0.0

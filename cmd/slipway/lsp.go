@@ -14,8 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// serverFlags are the flags of lint that decide which findings there are.
-func serverFlags() []cli.Flag {
+// lspFlags are the flags of lint that decide which findings there are.
+func lspFlags() []cli.Flag {
 	judging := only(slices.Concat(lintOnlyFlags(), judgingFlags(), lintFlags()),
 		"explore", "namespace", "existing", "previous", "apply-mode", "pod-security", "placeholders",
 		"skip", "exclude", "cache", "repository", "rule",
@@ -29,7 +29,7 @@ func (std streams) serve(c *cli.Context) error {
 		return errors.New("lsp takes no path; the editor names the folders")
 	}
 	heap.Unpace()
-	if err := checkServerFlags(c); err != nil {
+	if err := checkLSPFlags(c); err != nil {
 		return err
 	}
 	newProject := func(folder string, paths []string) *fn.Project {
@@ -42,9 +42,9 @@ func (std streams) serve(c *cli.Context) error {
 	return err
 }
 
-// checkServerFlags refuses at once the flags that would be wrong in every folder.
+// checkLSPFlags refuses at once the flags that would be wrong in every folder.
 // A relative path is checked later, in each of the editor's folders.
-func checkServerFlags(c *cli.Context) error {
+func checkLSPFlags(c *cli.Context) error {
 	config := &fn.Config{}
 	disk := files.Disk(nil)
 	if err := applySettingFlags(c, config); err != nil {

@@ -35,7 +35,7 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// exits runs a program and wants one exit status, which is -1 after a signal: exits STATUS PROGRAM [ARG...]
+// exits runs a program and expects one exit status, which is -1 after a signal: exits STATUS PROGRAM [ARG...]
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	want, err := strconv.Atoi(args[0])
 	ts.Check(err)

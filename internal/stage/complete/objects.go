@@ -118,7 +118,8 @@ func (q *query) schemaOf(object *yaml.Node, t typeMeta, steps []yamlnode.Step) o
 	return anyObject
 }
 
-// mayBecomeObject tells a new object from the YAML of another tool: it has no keys yet, or one of the usual ones.
+// mayBecomeObject reports whether a mapping without a kind may be a new object, and not the YAML of another tool.
+// That is so if it has no keys yet, or has one of the usual keys of an object.
 func (q *query) mayBecomeObject(n *yaml.Node, usual []string) bool {
 	keys := slices.DeleteFunc(yamlnode.Keys(n), func(key string) bool { return q.IsKey && key == q.Word })
 	return len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(usual, key) })

@@ -69,25 +69,25 @@ func (q *query) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 // mayBeValuesFile is false for the YAML of other tools, which is not worth a build.
 func (q *query) mayBeValuesFile() bool {
 	readsFile := func(u *unit.Unit) bool { return !u.IsPlain() && u.IsBuiltFrom(q.file) }
-	// A chart is built from all the files in its folder, so that says nothing of one there.
+	// Every file in a chart's folder goes into the chart's build, so being read proves nothing about such a file.
 	return q.role == helm.ValuesFile || slices.ContainsFunc(q.Units, q.breaks) ||
 		q.chart == "" && slices.ContainsFunc(q.Units, readsFile)
 }
 
 // receivingCharts returns the schemas of the charts that receive a mapping of values. It recognises the mapping by
 // its file, or else by one of its leaves. The bool is true if any release receives it, even if its chart is missing.
-func (q *query) receivingCharts(readers helm.Releases, mapping, leaf yamlnode.Path) ([]*apidata.Definition, bool) {
+func (q *query) receivingCharts(releases helm.Releases, mapping, leaf yamlnode.Path) ([]*apidata.Definition, bool) {
 	var receivers helm.Releases
 	if len(mapping) == 0 {
-		receivers = readers.GivenFile(q.file)
+		receivers = releases.GivenFile(q.file)
 	}
 	if len(receivers) == 0 && q.role == helm.ValuesFile {
-		if own := readers.OfChart(q.chart, false); own != nil {
+		if own := releases.OfChart(q.chart, false); own != nil {
 			return []*apidata.Definition{own}, true
 		}
 	}
 	if len(receivers) == 0 && len(leaf) > 0 {
-		receivers = readers.GivenValue(leaf, func(location finding.Location) bool {
+		receivers = releases.GivenValue(leaf, func(location finding.Location) bool {
 			return leaf[0].Key == probe || q.isWrittenAt(location, mapping)
 		})
 	}

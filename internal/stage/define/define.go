@@ -61,7 +61,7 @@ func (r Run) builtFrom(real string) []*unit.Unit {
 	return slices.DeleteFunc(slices.Clone(r.Units), func(u *unit.Unit) bool { return !u.IsBuiltFrom(real) })
 }
 
-// builds returns the readers, without the leftovers.
+// builds returns the units that are built from the word's file, except those that are left over.
 func (s *search) builds() []*unit.Unit {
 	return slices.DeleteFunc(slices.Clone(s.readers()), isLeftOver)
 }

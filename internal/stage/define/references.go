@@ -41,7 +41,7 @@ func (s *search) builtReferences() (_ []finding.Location, isFound bool) {
 // withReceivers returns the readers, and the units that may receive the word as a value from a reader's object.
 func (s *search) withReceivers() []*unit.Unit {
 	owners := unit.Owners(s.readers())
-	gives := func(o *manifest.Object) bool {
+	mayProvideWord := func(o *manifest.Object) bool {
 		return o != nil && owners[o.Tree.Document.Source] != nil && s.mayBeInDocument(o.Tree.Document)
 	}
 	receivers := slices.Clone(s.readers())
@@ -51,7 +51,7 @@ func (s *search) withReceivers() []*unit.Unit {
 		}
 	}
 	for _, u := range s.Units {
-		if slices.ContainsFunc(u.Secret.ValueObjects, gives) && !slices.Contains(receivers, u) {
+		if slices.ContainsFunc(u.Secret.ValueObjects, mayProvideWord) && !slices.Contains(receivers, u) {
 			receivers = append(receivers, u)
 		}
 	}

@@ -45,8 +45,8 @@ func (s *search) locationOfObject(t stage.Target) finding.Location {
 	return start
 }
 
-// inTemplate returns the template line that writes a field, where the location is only that of a value, or of the line
-// that brings in a pulled chart. It keeps the location if a pulled template merely includes another, which says less.
+// inTemplate returns the template line that writes a field, in place of the location of a value, or of the line that
+// brings in a pulled chart. It keeps the location if that template line is pulled and only includes another template.
 func (s *search) inTemplate(location finding.Location) finding.Location {
 	if len(location.Templates) == 0 || location.Templates[0].Document == nil {
 		return location

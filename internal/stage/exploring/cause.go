@@ -62,7 +62,8 @@ func (f fault) copiesExample() bool {
 	return f.IsCopied && f.Setting != nil && f.Setting.Kind == explore.FromChart && f.Rule() != finding.Syntax
 }
 
-// isLeftEmptyBy reports whether a field is null because its content is indented beside it, as unknown fields.
+// isLeftEmptyBy reports whether the fault's field is null because its content is not indented enough.
+// That content then shows up beside the field, as the unknown keys that other is about.
 func (f fault) isLeftEmptyBy(other fault) bool {
 	isBeside := strings.HasPrefix(other.Field(), strings.TrimSuffix(f.Field(), f.key()))
 	return f.Rule().Name == "server/apply-dependent" && other.Fault() == finding.OfKey && isBeside

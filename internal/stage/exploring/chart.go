@@ -20,7 +20,7 @@ type chart struct {
 	ctx   context.Context
 	judge stage.UnitJudge
 	tried func()
-	// hasUnit is set if the run also judges the chart on its own. It does not if a cluster deploys the chart.
+	// hasUnit is set if the run also judges the chart on its own, as it does unless a cluster deploys the chart.
 	hasUnit bool
 
 	// These hold what the chart has with nothing changed: its findings, their faults' names, and its unchecked kinds.

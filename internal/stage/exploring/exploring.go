@@ -85,10 +85,10 @@ func (in Input) eachChart(ctx context.Context, work func(*chart) (chartResult, e
 		return Result{}, err
 	}
 	result := Result{Exploration: stage.Exploration{Summary: &finding.Exploration{}}, faults: map[string][]fault{}}
-	for i, f := range all {
-		result.Summary.Add(f.summary)
-		result.faults[own[i].Name] = f.faults
-		for _, fault := range f.faults {
+	for i, ofChart := range all {
+		result.Summary.Add(ofChart.summary)
+		result.faults[own[i].Name] = ofChart.faults
+		for _, fault := range ofChart.faults {
 			result.Findings = append(result.Findings, fault.toSettle())
 		}
 	}

@@ -17,7 +17,7 @@ type fault struct {
 	finding.Finding
 	helm.Blame
 	trial *trial
-	// changes are the trial's settings, without those that the chart demands anyway. The method explained sets them.
+	// changes are the trial's settings, except those that the chart requires anyway. The method explained sets them.
 	changes []change
 }
 
@@ -25,10 +25,10 @@ type fault struct {
 var renderFailure = finding.New(finding.HelmRender, "the chart does not render")
 
 // explained adds the changes, a failure's message and the help, which most trials do not need.
-// demanded holds the values without which the chart does not render at all.
-func (f fault) explained(demanded explore.Variant) fault {
+// required holds the values without which the chart does not render at all.
+func (f fault) explained(required explore.Variant) fault {
 	for _, s := range f.trial.Changes.Settings {
-		if !slices.ContainsFunc(demanded.Settings, func(d explore.Setting) bool { return reflect.DeepEqual(d, s) }) {
+		if !slices.ContainsFunc(required.Settings, func(r explore.Setting) bool { return reflect.DeepEqual(r, s) }) {
 			f.changes = append(f.changes, change{Setting: s, replaced: f.trial.Replaced(s.Path)})
 		}
 	}

@@ -108,7 +108,7 @@ func (s *suspicions) wronglyBlamed(regressions []regression) (offers []*offer) {
 }
 
 // blame suspects the offers that are nearest to each regression. A single suspect is dropped.
-// Of several suspects, half are postponed if patient is set, and all are dropped if not.
+// Of several suspects, half are postponed if bisect is set, and all are dropped if not.
 func (s *suspicions) blame(d decisions, regressions []regression, trying []*offer, bisect bool) {
 	s.blamed = map[findingKey]*offer{}
 	if len(regressions) == 0 {

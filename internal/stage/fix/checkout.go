@@ -38,7 +38,7 @@ func (c *checkout) sideEffects(changed []rewrite.File, offers []*offer) (_ []sid
 		return nil, err
 	}
 	compared := compare(c.before, after, offers)
-	if compared.changesUnitInput && !c.whole {
+	if compared.changesProvider && !c.whole {
 		c.whole = true
 		c.isBuilt = false
 		return c.sideEffects(changed, offers)

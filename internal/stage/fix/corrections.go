@@ -32,7 +32,7 @@ type newValue struct {
 
 const anyIndex = "[]"
 
-var index = lazy.Regexp(`\[\d+\]`)
+var listIndex = lazy.Regexp(`\[\d+\]`)
 
 func correctionsOf(offers []*offer) corrections {
 	c := corrections{
@@ -52,7 +52,7 @@ func correctionsOf(offers []*offer) corrections {
 
 func (c corrections) add(o *offer) {
 	for _, each := range o.occurrences {
-		at := fieldOfKind{path: index().ReplaceAllString(each.Field(), anyIndex)}
+		at := fieldOfKind{path: listIndex().ReplaceAllString(each.Field(), anyIndex)}
 		if resource := each.Subject().Resource; resource != nil {
 			at.kind = resource.Kind
 		}

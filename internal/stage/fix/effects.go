@@ -27,13 +27,13 @@ type sideEffect struct {
 // comparison is the difference between the units of two builds.
 type comparison struct {
 	sideEffects []sideEffect
-	// changesUnitInput is set if an object that other units are built from has changed, such as a HelmRelease.
-	changesUnitInput bool
+	// changesProvider is set if an object that a unit takes values from has changed, such as a HelmRelease.
+	changesProvider bool
 }
 
 // compare compares the units as built without the offers and as built with them.
 func compare(before, after []*unit.Unit, offers []*offer) (all comparison) {
-	c := comparer{corrections: correctionsOf(offers), unitInputs: unit.Providers(before)}
+	c := comparer{corrections: correctionsOf(offers), providers: unit.Providers(before)}
 	waiting := map[string][]*unit.Unit{}
 	for _, u := range after {
 		waiting[u.Name] = append(waiting[u.Name], u)
@@ -59,13 +59,13 @@ func compare(before, after []*unit.Unit, offers []*offer) (all comparison) {
 func (c *comparison) add(parts []comparison) {
 	for _, part := range parts {
 		c.sideEffects = append(c.sideEffects, part.sideEffects...)
-		c.changesUnitInput = c.changesUnitInput || part.changesUnitInput
+		c.changesProvider = c.changesProvider || part.changesProvider
 	}
 }
 
 type comparer struct {
 	corrections
-	unitInputs map[unit.ObjectName]bool
+	providers map[unit.ObjectName]bool
 }
 
 func (c comparer) compareUnits(before, after *unit.Unit) (all comparison) {
@@ -103,10 +103,10 @@ func (c comparer) compareDocuments(u *unit.Unit, before, after *manifest.Parsed)
 		d := differ{
 			corrections: c.corrections,
 			kind:        object.Kind,
-			isUnitInput: c.unitInputs[unit.ObjectName{Kind: object.Kind, Name: object.Name()}],
+			isProvider:  c.providers[unit.ObjectName{Kind: object.Kind, Name: object.Name()}],
 			isUnbuilt:   u.Missing == unit.TheBuild,
 		}
-		all.changesUnitInput = all.changesUnitInput || d.isUnitInput
+		all.changesProvider = all.changesProvider || d.isProvider
 		if field, differs := d.firstDifference("", object.Node, after.Objects[i].Node); differs {
 			file := u.Locate(unit.FieldAt(object, nil)).File
 			all.sideEffects = append(all.sideEffects, sideEffect{u.Name, *object.Resource(), file, field})
@@ -119,8 +119,8 @@ func (c comparer) compareDocuments(u *unit.Unit, before, after *manifest.Parsed)
 type differ struct {
 	corrections
 	kind string
-	// isUnitInput is set if the object may pass the faulty text on to another unit, in any field.
-	isUnitInput bool
+	// isProvider is set if a unit takes values from the object, which may then pass the faulty text on in any field.
+	isProvider bool
 	// isUnbuilt is set if the unit's build has failed, so that the object is only one of its inputs.
 	isUnbuilt bool
 }
@@ -156,7 +156,7 @@ func (d differ) firstDifferentEntry(path string, before, after *yaml.Node) (fiel
 		}
 		// The content of a renamed field is not compared, since the build's own settings may now apply to it.
 		name := d.newNames[fieldOfKind{d.kind, field}]
-		if d.isUnitInput {
+		if d.isProvider {
 			name = cmp.Or(name, d.newWords[key])
 		}
 		if name == "" || inBefore(name) != nil || inAfter(name) == nil {
@@ -174,7 +174,7 @@ func (d differ) isCorrectedValue(path string, before, after *yaml.Node) bool {
 		// A build that failed may have patches that name the old version.
 		return !d.isUnbuilt && d.newValues[newValue{at, after.Value}]
 	case wasText && isText:
-		return d.isUnitInput && d.isCorrectedText(before.Value, after.Value)
+		return d.isProvider && d.isCorrectedText(before.Value, after.Value)
 	case before.Value == after.Value && d.requotedFields[at]:
 		return true // kustomize gives a patch's value the quotes of the one that it replaces
 	case wasText:
@@ -184,5 +184,5 @@ func (d differ) isCorrectedValue(path string, before, after *yaml.Node) bool {
 }
 
 func (d differ) isRequoted(at fieldOfKind, word string) bool {
-	return d.newValues[newValue{at, word}] || d.isUnitInput && d.requotedWords[word]
+	return d.newValues[newValue{at, word}] || d.isProvider && d.requotedWords[word]
 }

@@ -166,7 +166,7 @@ func TestAFileThatIsNotTheUsersStays(t *testing.T) {
 }
 
 func TestAFixMustNotChangeAnythingElseInTheCheckout(t *testing.T) {
-	// This is like a template, to which "false" is true.
+	// This acts like a template, which takes the string "false" for true.
 	elsewhere := func(text string) (string, error) {
 		return fmt.Sprintf("%senabled: %t\n", head, strings.Contains(text, `"false"`)), nil
 	}

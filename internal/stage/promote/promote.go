@@ -174,8 +174,8 @@ func (p *Promotion) planUnbuilt(o *overlay) {
 	}
 }
 
-// Skips reports whether rendering must leave an image in a file alone, since entries decide it in every build.
-func (p *Promotion) Skips(object *manifest.Object, field imagetable.Field) bool {
+// IsExempt reports whether rendering must leave an image in a file alone, since entries decide it in every build.
+func (p *Promotion) IsExempt(object *manifest.Object, field imagetable.Field) bool {
 	readers := p.readers[p.in.Files.RealPath(object.Tree.Document.Source.Name)]
 	for _, o := range readers {
 		if !o.byEntry[field.Image().Name] {

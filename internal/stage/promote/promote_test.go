@@ -58,7 +58,7 @@ func build(t *testing.T) Input {
 	}
 }
 
-// plan promotes an image in an overlay. It has a pod of its own and one in its base, and lists either.
+// plan promotes an image in the overlay prod. The kustomization may list the overlay's own pod, or the base's.
 func plan(t *testing.T, kustomization string, rule render.Image) *Promotion {
 	t.Chdir(t.TempDir())
 	write(t, "base/kustomization.yaml", onOwnFile)
@@ -151,14 +151,14 @@ func TestEntriesAreEditedOrAdded(t *testing.T) {
 	}
 }
 
-func TestAFileIsSparedIfAnEntryDecidesItsImage(t *testing.T) {
+func TestAFileIsExemptIfAnEntryDecidesItsImage(t *testing.T) {
 	for kustomization, want := range map[string]bool{
 		onOwnFile: false,
 		onOwnFile + "images: [{name: shop, newTag: v1}]\n": true,
 	} {
 		p := plan(t, kustomization, render.Image{Name: "shop", NewTag: "v2"})
 		object := manifest.NewBatch(yamltext.NewText("prod/pod.yaml", []byte(pod))).Objects()[0]
-		if got := p.Skips(object, p.in.Images.Find(object)[0]); got != want {
+		if got := p.IsExempt(object, p.in.Images.Find(object)[0]); got != want {
 			t.Errorf("spared is %t under\n%s", got, kustomization)
 		}
 	}

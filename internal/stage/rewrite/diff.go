@@ -30,9 +30,9 @@ type side struct {
 	starts []int
 }
 
-func newSide(name string, mark, text []byte) side {
-	linesOf := func(text []byte) []string { return slices.Collect(strings.Lines(string(mark) + string(text))) }
-	s := side{lines: linesOf(text), shown: linesOf(masked(name, text)), starts: []int{-len(mark)}}
+func newSide(name string, bom, text []byte) side {
+	linesOf := func(text []byte) []string { return slices.Collect(strings.Lines(string(bom) + string(text))) }
+	s := side{lines: linesOf(text), shown: linesOf(masked(name, text)), starts: []int{-len(bom)}}
 	for i, line := range s.lines {
 		s.starts = append(s.starts, s.starts[i]+len(line))
 	}

@@ -52,7 +52,7 @@ func diffOf(t rapid.TB, files []File) string {
 	return out.String()
 }
 
-// applied is a patch program that allows no offset and no fuzz.
+// applied applies a diff as the program patch would, but allows no offset and no fuzz.
 func applied(t rapid.TB, text, diff string) string {
 	t.Helper()
 	old := slices.Collect(strings.Lines(text))

@@ -118,7 +118,7 @@ func (s *staged) discard() {
 	}
 }
 
-// commit puts in place the content that writeBeside was given.
+// commit replaces the file's content. The temporary file must hold that content, unless the file has hard links.
 func (s *staged) commit(content []byte) error {
 	if isLinked(s.info) { // a rename would leave the other hard links behind
 		return overwrite(s.path, content)

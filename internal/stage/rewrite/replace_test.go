@@ -33,7 +33,7 @@ func create(t *testing.T, name, content string) []File {
 	return moved(t, name, content, nil)
 }
 
-// wantFiles also finds a temporary file that was left behind.
+// wantFiles compares the whole folder, and so also finds a temporary file that was left behind.
 func wantFiles(t *testing.T, contents map[string]string) {
 	t.Helper()
 	entries, err := os.ReadDir(".")
@@ -111,7 +111,7 @@ func TestAnInterruptChangesNothing(t *testing.T) {
 	wantFiles(t, map[string]string{"a": before})
 }
 
-// A limit on the size of files stands in for a full disk.
+// A limit on the size of files simulates a full disk.
 func TestAFullDiskChangesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	large := strings.Repeat("# filler\n", 1<<17) + before

@@ -10,7 +10,7 @@ import (
 // explored returns an outcome for each finding of the explore stage.
 // Their fixes are dropped, since fixes are tried only on the run's own units.
 func (in Input) explored() (outcomes []stage.Outcome) {
-	// Of the charts that share a faulty line, such as one and its parent, the first is reported.
+	// If several charts share a faulty line, as a chart and its parent do, the simplest variant is reported.
 	simplestFirst := func(a, b stage.Explored) int { return bySize(a.Variant, b.Variant) }
 	for _, e := range slices.SortedStableFunc(slices.Values(in.Exploration.Findings), simplestFirst) {
 		outcomes = append(outcomes, stage.Outcome{

@@ -7,8 +7,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// home is where an object lives: its unit and, unless it is built, its file. Two overlays, or two folders
-// of plain files, may each have an object of one name, and a fault of one says nothing of the other.
+// home is where an object is defined: its unit and, unless the object is built, its file. Two overlays, or two
+// folders of plain files, may each have an object of the same name, and their findings must not be confused.
 type home struct{ unit, file string }
 
 func homeOf(u *unit.Unit, source *yamltext.Source) home {
@@ -28,7 +28,7 @@ type inventory struct {
 }
 
 func inventoryOf(units []*unit.Unit) *inventory {
-	r := &inventory{
+	inv := &inventory{
 		exists:    map[home]bool{},
 		sources:   map[home][]*yamltext.Source{},
 		deployers: map[home]finding.Resource{},
@@ -36,28 +36,28 @@ func inventoryOf(units []*unit.Unit) *inventory {
 	}
 	for _, u := range units {
 		whole := home{unit: u.Name}
-		r.exists[whole] = true
+		inv.exists[whole] = true
 		if u.Deployer != nil {
-			r.deployers[whole] = stableID(*u.Deployer.Resource())
+			inv.deployers[whole] = stableID(*u.Deployer.Resource())
 		}
 		for _, source := range u.Sources {
 			at := homeOf(u, source)
-			r.exists[at] = true
-			r.sources[at] = append(r.sources[at], source)
+			inv.exists[at] = true
+			inv.sources[at] = append(inv.sources[at], source)
 		}
 	}
-	return r
+	return inv
 }
 
 // has reports whether a home contains an object. For the zero object, it reports whether the home exists.
-func (r *inventory) has(at home, object finding.Resource) bool {
-	if object == (finding.Resource{}) || object == r.deployers[at] {
-		return r.exists[at]
+func (inv *inventory) has(at home, object finding.Resource) bool {
+	if object == (finding.Resource{}) || object == inv.deployers[at] {
+		return inv.exists[at]
 	}
-	if r.objects[at] == nil {
-		r.objects[at] = objectsIn(r.sources[at])
+	if inv.objects[at] == nil {
+		inv.objects[at] = objectsIn(inv.sources[at])
 	}
-	return r.objects[at][object]
+	return inv.objects[at][object]
 }
 
 func objectsIn(sources []*yamltext.Source) map[finding.Resource]bool {

@@ -78,14 +78,14 @@ func (e *entry) wholeWay(repeats []*entry, canOpen func(file string) bool) findi
 	return way
 }
 
-// notesToBuilder returns a note for each entry by which a kustomization includes the file, and one for the builder.
+// notesToBuilder returns a note for each kustomization entry that leads to the file, and one for the builder.
 func (e *entry) notesToBuilder(canOpen func(file string) bool) (way finding.Way) {
 	builder, isBuilt := e.builder()
-	var entries []finding.Location
+	var listings []finding.Location
 	if e.location.Entries != nil {
-		entries = e.location.Entries()
+		listings = e.location.Entries()
 	}
-	for _, listed := range entries {
+	for _, listed := range listings {
 		switch {
 		case listed.File == e.location.Origin:
 			builder = listed.Note(builder.Text)

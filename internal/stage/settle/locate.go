@@ -123,7 +123,7 @@ func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 	e.location = e.location.Narrowed(judged.Substring)
 	e.secretWords = append(e.secretWords, e.location.SecretWords...)
 	isPublic := text.IsPublic(judged.Span) && text.IsPublic(judged.Narrowed(judged.Substring).Span)
-	e.public = judged.Secrecy == finding.Public || judged.Secrecy == finding.DecidedByText && isPublic
-	e.public = e.public && e.location.Secrecy != finding.Secret && e.location.Span.Document != nil
+	isPublicAsJudged := judged.Secrecy == finding.Public || judged.Secrecy == finding.DecidedByText && isPublic
+	e.public = isPublicAsJudged && e.location.Secrecy != finding.Secret && e.location.Span.Document != nil
 	return at
 }

@@ -15,23 +15,25 @@ type fault struct {
 	rule         *finding.Rule
 	file         string
 	line, column int
-	// field tells apart the absent fields of one mapping. words is the message, if a line or an object is lacking.
-	field, words string
-	standsFor    string
-	policy       string
+	// field tells apart the absent fields of one mapping.
+	field string
+	// words is the message. It is set only for a finding without a line or without an object.
+	words    string
+	proxyFor string
+	policy   string
 }
 
 func (e *entry) fault() fault { return e.faultAt(e.location) }
 
 func (e *entry) faultAt(location finding.Location) fault {
 	f := fault{
-		rule:      e.Rule(),
-		file:      location.File,
-		line:      location.Span.Line,
-		column:    location.Span.Column,
-		field:     stage.FieldKey(e.Finding),
-		standsFor: location.ProxyFor,
-		policy:    e.PolicyName(),
+		rule:     e.Rule(),
+		file:     location.File,
+		line:     location.Span.Line,
+		column:   location.Span.Column,
+		field:    stage.FieldKey(e.Finding),
+		proxyFor: location.ProxyFor,
+		policy:   e.PolicyName(),
 	}
 	if resource := e.Subject().Resource; resource == nil {
 		f.words = e.Message()
@@ -72,8 +74,8 @@ func withoutRepeats(entries []*entry) []*entry {
 	})
 }
 
-// withoutTwins drops a finding from another git ref if the work tree's copy of that file has it too.
-func withoutTwins(entries []*entry) []*entry {
+// withoutRefCopies drops a finding in a file from another git ref, if the work tree's copy of the file has it too.
+func withoutRefCopies(entries []*entry) []*entry {
 	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.location.WorkTreeCopy != nil }) {
 		return entries
 	}

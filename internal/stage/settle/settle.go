@@ -98,11 +98,11 @@ func Settle(ctx context.Context, in Input) (Result, error) {
 func (in Input) classify(ctx context.Context, withNames bool) (entries []*entry, result Result) {
 	groups, all := gather(in)
 	locateAll(ctx, all, withNames)
-	written := comments{}
+	ignores := comments{}
 	for _, e := range all {
-		e.severity = in.severityOf(e, written)
+		e.severity = in.severityOf(e, ignores)
 		if e.revise() {
-			e.severity = in.severityOf(e, written)
+			e.severity = in.severityOf(e, ignores)
 		}
 		e.order = e.fileOrder(in.Order)
 	}
@@ -126,7 +126,7 @@ func (in Input) classify(ctx context.Context, withNames bool) (entries []*entry,
 func condensed(entries []*entry) []*entry {
 	// Of the units that share a fault, one may have stricter settings.
 	slices.SortStableFunc(entries, func(a, b *entry) int { return b.weight() - a.weight() })
-	entries = withoutRepeats(withoutTwins(entries))
+	entries = withoutRepeats(withoutRefCopies(entries))
 	slices.SortStableFunc(entries, inInputOrder)
 	return onePerKind(onePerNameOrVersion(onePerTemplateLine(entries)))
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// rules are by the value that breaks each.
+// rules are made-up rules, keyed by the value that breaks them.
 var rules = map[string]*finding.Rule{
 	"wrong":  {Name: "test/wrong", Severity: finding.Error},
 	"poor":   {Name: "test/poor", Severity: finding.Warning},
@@ -36,7 +36,7 @@ func plain(file, text string) *unit.Unit {
 	return newUnit(".", unit.FromSource(yamltext.NewText(file, []byte(text)), nil))
 }
 
-// overlay builds a base's one object, with two lines before it.
+// overlay returns a unit that builds the base's only object, two lines further down.
 func overlay(name, base string) *unit.Unit {
 	object := manifest.NewBatch(yamltext.NewText("base.yaml", []byte(base))).Objects()[0]
 	locate := func(at unit.Field) finding.Location {
@@ -45,7 +45,7 @@ func overlay(name, base string) *unit.Unit {
 	return newUnit(name, unit.FromSource(yamltext.NewText(name, []byte("\n\n"+base)), unit.MapFunc(locate)))
 }
 
-// judged is the input that linting the units by the rules would give.
+// judged returns the Input that linting the units by those rules would give.
 func judged(units ...*unit.Unit) Input {
 	in := Input{Units: units, Policy: stage.Policy{FailOn: "error", Severities: map[string]finding.Severity{}}}
 	for _, rule := range rules {

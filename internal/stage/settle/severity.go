@@ -8,8 +8,8 @@ import (
 )
 
 // severityOf applies the settings, the object's ignore annotation and the file's comments to a located finding.
-func (in Input) severityOf(e *entry, written comments) finding.Severity {
-	if e.isQuiet() || written.exempt(e) || e.isIgnoredByAnnotation() || in.excludes(e) {
+func (in Input) severityOf(e *entry, ignores comments) finding.Severity {
+	if e.isQuiet() || ignores.exempt(e) || e.isIgnoredByAnnotation() || in.excludes(e) {
 		return finding.Off
 	}
 	return e.policy.SeverityIn(e.location.File, e.Rule())

@@ -24,7 +24,7 @@ type ReleaseOptions struct {
 	Set []string
 }
 
-func (r ReleaseOptions) settings(config *Config, purpose purpose) load.ChartOptions {
+func (r ReleaseOptions) chartOptions(config *Config, purpose purpose) load.ChartOptions {
 	namespace := config.Lint.DefaultNamespace
 	if purpose == toPrint {
 		namespace = cmp.Or(config.Render.Namespace, namespace)
