@@ -79,7 +79,7 @@ rules:
   by: controller
   in: [ScaledObject.spec.triggers.*]
   without: [metricType]
-  # Releases before 2.18 also read it from the metadata.
+  # Versions before 2.18 also read it from the metadata.
   when: self.type in ['cpu', 'memory'] && !has(self.metadata.type)
   passes: {}
   fails: {spec: {triggers: [{type: cpu, metadata: {value: "70"}}]}}
