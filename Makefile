@@ -13,7 +13,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 # The tag leaves out urfave/cli's writer of manual pages, whose Markdown library slows every start.
 # Dockerfile and .ci/dist have it too.
 TAGS = urfave_cli_no_docs
-LDFLAGS = -s -w -X main.release=$(VERSION)
+LDFLAGS = -s -w -X main.buildVersion=$(VERSION)
 # The lint target vets, and vetting Kubernetes' packages takes minutes.
 TEST = go test -vet=off
 STAGING = $(shell awk '$$2 == "=>" { print $$1 "=" $$3 "@" $$4 }' go.work)

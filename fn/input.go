@@ -162,7 +162,7 @@ func (w *Workspace) readContext(ctx context.Context, in *input, config *Config) 
 		options := options
 		options.Exclude = config.Lint.Exclude
 		options.Charts = in.listed.Charts
-		options.Repositories = gitops.NamesOf(in.listed)
+		options.Repositories = gitops.CheckoutURLs(in.listed)
 		options.CopyOf = in.listed.Files.CheckoutOf(in.listed.Root())
 		from := config.filesFor(previous, w.previous)
 		if in.listedBefore, in.previous, err = worklist.Read(ctx, from, previous, options); err != nil {

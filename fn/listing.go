@@ -65,7 +65,7 @@ func (l listing) commented() []*yamltext.Source {
 			continue
 		}
 		source, err := yamltext.NewFile(l.PathOf(real), real, data)
-		if err == nil && ignore.MayBeIn(source.Text) && !l.Cache.Holds(l.Files, real) && !l.Excludes(source.Name) {
+		if err == nil && ignore.MayBeIn(source.Text) && !l.Cache.Contains(l.Files, real) && !l.Excludes(source.Name) {
 			found[real] = source
 		}
 	}

@@ -33,7 +33,7 @@ func toJSON(t rapid.TB, value any) []byte {
 
 // patched writes an object in a random style and patches it. It returns nil if Slipway refuses the patch.
 func patched(t *rapid.T, object mapping, patch []byte) (result any, said string) {
-	input := yamltest.Type(t, yamltest.Read(t, string(toJSON(t, object))), false)
+	input := yamltest.Print(t, yamltest.Read(t, string(toJSON(t, object))), false)
 	output, said := renderText(Config{Patches: []types.Patch{{Patch: string(patch), Target: &types.Selector{}}}}, input)
 	if said != "" {
 		return nil, said

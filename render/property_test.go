@@ -67,7 +67,7 @@ func TestStyleChangesNoResult(t *testing.T) {
 	yamltest.Check(t, func(t *rapid.T) {
 		chosen := rapid.SliceOfNDistinct(rapid.SampledFrom(settings), 1, -1, rapid.ID).Draw(t, "settings")
 		config := configOf(t, strings.Join(chosen, "\n"))
-		input := yamltest.Type(t, yamltest.Read(t, twins), true)
+		input := yamltest.Print(t, yamltest.Read(t, twins), true)
 		plain, _ := renderText(config, twins)
 		output, said := renderText(config, input)
 		if withoutStays(said) != "" || !reflect.DeepEqual(yamltest.Read(t, output), yamltest.Read(t, plain)) {
@@ -81,7 +81,7 @@ func TestStyleChangesNoResult(t *testing.T) {
 
 func TestMovingBackGivesTheSameBytes(t *testing.T) {
 	yamltest.Check(t, func(t *rapid.T) {
-		input := yamltest.Type(t, yamltest.Read(t, twins), false)
+		input := yamltest.Print(t, yamltest.Read(t, twins), false)
 		there, _ := renderText(Config{Namespace: "prod", Images: []Image{{Name: "shop", NewTag: "v2"}}}, input)
 		want := strings.NewReplacer("prod", "staging", "shop:v2", "shop:v1").Replace(there)
 		if there == input || want != input {

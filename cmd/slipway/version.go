@@ -10,16 +10,16 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// release is Slipway's version, which the linker sets for a distribution.
+// buildVersion is Slipway's version, which the linker sets for a distribution.
 // If it is empty, the version comes from Go's build information.
-var release string
+var buildVersion string
 
 func ownVersion() string {
 	recorded := "(devel)"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		recorded = cmp.Or(info.Main.Version, recorded)
 	}
-	return cmp.Or(release, recorded)
+	return cmp.Or(buildVersion, recorded)
 }
 
 func version(c *cli.Context) error {

@@ -94,5 +94,5 @@ func (c Cache) EntryOf(from files.Files, path string) string {
 	return ""
 }
 
-// Holds reports whether a path is in the cache, and so is not the user's to change.
-func (c Cache) Holds(from files.Files, path string) bool { return c.EntryOf(from, path) != "" }
+// Contains reports whether a path is in the cache, and so is not the user's to change.
+func (c Cache) Contains(from files.Files, path string) bool { return c.EntryOf(from, path) != "" }

@@ -83,7 +83,7 @@ func (s *Set) locateField(object, template *yaml.Node, at unit.Field) finding.Lo
 			location = text.locateLine(at.InText)
 		}
 	}
-	if len(steps) > 0 && at.Fault == finding.OfType && s.unquoted[steps[len(steps)-1].Node()] {
+	if len(steps) > 0 && at.FaultyPart == finding.OfType && s.unquoted[steps[len(steps)-1].Node()] {
 		location = location.OfKey().WithNote("what the action writes is read as YAML; to get text, end it with | quote")
 	}
 	if at.IsAboutKey() {

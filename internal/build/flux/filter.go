@@ -71,7 +71,7 @@ func (t *tree) filter(input *load.Input) files.Filter {
 		}
 	}
 	if !t.IsPulled() { // the cache may lie in the work tree, and has the remote bases and charts
-		filter.IsExempt = func(real string) bool { return input.Cache.Holds(input.Files, real) }
+		filter.IsExempt = func(real string) bool { return input.Cache.Contains(input.Files, real) }
 	}
 	return filter
 }

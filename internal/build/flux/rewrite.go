@@ -68,7 +68,7 @@ func (r rewrite) locateIn(old gitops.Object, at unit.Field) finding.Location {
 	if len(steps) > 0 {
 		before = steps[len(steps)-1].Node()
 	}
-	oldField := unit.Field{Span: old.Location(steps).Span, Object: old.Object, Steps: steps, Fault: at.Fault}
+	oldField := unit.Field{Span: old.Location(steps).Span, Object: old.Object, Steps: steps, FaultyPart: at.FaultyPart}
 	location := old.Unit.Locate(oldField)
 	location.Exact = location.Exact && at.Object != nil && len(steps) == len(at.Steps)
 	if bytes.Equal(bytes.TrimSpace(old.Tree.Document.Body()), bytes.TrimSpace(at.Span.Document.Body())) {

@@ -227,7 +227,7 @@ func (s *substitution) locate(after unit.Field, before *yaml.Node, location find
 			return definition
 		}
 		location = location.WithNotes(definition.Note(fmt.Sprintf("${%s} is set at %s", name, definition)))
-		if isWhole && !isString && after.Fault == finding.OfType {
+		if isWhole && !isString && after.FaultyPart == finding.OfType {
 			const note = "quotes around a variable are lost in the build; to get text, make them part of its value"
 			location = location.WithNote(note)
 		}

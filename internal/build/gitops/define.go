@@ -17,10 +17,10 @@ import (
 
 // This file answers an editor's "go to definition" for any kind of deployer.
 
-// PathsOf lists the fields that name files in a deployer which no cluster has followed in its written form.
+// FileFieldsOf lists the fields that name files in a deployer which no cluster has followed in its written form.
 // The deployer's source is looked up in its own unit, and then in the others.
 // A git repository is taken to be this checkout if the URL of either is not known.
-func PathsOf(input *load.Input, controllers []Controller, o Object, others []*unit.Unit) []unit.FileField {
+func FileFieldsOf(input *load.Input, controllers []Controller, o Object, others []*unit.Unit) []unit.FileField {
 	i := slices.IndexFunc(controllers, func(c Controller) bool { return c.Kind == o.GroupKind() })
 	if i < 0 || !yamlnode.IsMapping(o.Get("spec")) {
 		return nil
@@ -40,7 +40,7 @@ func PathsOf(input *load.Input, controllers []Controller, o Object, others []*un
 // hasNoKnownURL reports whether the URL of the input's checkout is unknown.
 func (s *search) hasNoKnownURL() bool {
 	kind := schema.GroupKind{Group: kinds.FluxSources, Kind: "GitRepository"}
-	return len(NamesOf(s.input)) == 0 && !s.all.find(kind, "", kinds.BootstrapSource).Exists()
+	return len(CheckoutURLs(s.input)) == 0 && !s.all.find(kind, "", kinds.BootstrapSource).Exists()
 }
 
 // FileFields makes a FileField of each of the given nodes of the object. It skips the nodes that are nil or empty.

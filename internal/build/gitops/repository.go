@@ -24,8 +24,8 @@ type Repository struct {
 	histories lazy.Map[string, *history]
 }
 
-// NamesOf lists the URLs of the checkout that an input lies in: those that the user gave, and its git remotes.
-func NamesOf(input *load.Input) []string {
+// CheckoutURLs lists the URLs of the checkout that an input lies in: those that the user gave, and its git remotes.
+func CheckoutURLs(input *load.Input) []string {
 	urls := slices.Clone(input.Repositories)
 	for _, remote := range repositoryAt(input, input.Files.CheckoutOf(input.Root())).remotes {
 		urls = append(urls, remote.URL)

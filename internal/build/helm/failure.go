@@ -78,7 +78,7 @@ func (r *rendering) outside(refusal *files.OutsideError) finding.Finding {
 
 // findingOfLoadError prefers the finding of Slipway's own parser, which names the line, to Helm's message.
 func (r *rendering) findingOfLoadError(loadErr *charts.LoadError) finding.Finding {
-	if r.input.Cache.Holds(r.input.Files, loadErr.File.Path) {
+	if r.input.Cache.Contains(r.input.Files, loadErr.File.Path) {
 		return r.findingOf(fmt.Errorf("%s: %s", filepath.Base(loadErr.File.Path), loadErr.Message))
 	}
 	if flaws := loadErr.File.Flaws(); len(flaws) > 0 {

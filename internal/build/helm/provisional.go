@@ -26,7 +26,7 @@ func (r *rendering) reviser(f field, s *setting) func(finding.Finding) finding.F
 	}
 	return func(found finding.Finding) finding.Finding {
 		switch {
-		case found.Fault() == finding.OfKey:
+		case found.FaultyPart() == finding.OfKey:
 			return found
 		case r.lacksValues() && r.hidesPlaceholder(f):
 			return r.uncheckedIfValuesMissing(found.WithMessage(found.Message() + "; it is made from a placeholder"))
@@ -123,7 +123,7 @@ var crossFieldErrors = []validation.ErrorType{
 func (r *rendering) mayBeFixedByValues(f field, s *setting, found finding.Finding) bool {
 	isReported := func(kind validation.ErrorType) bool { return strings.Contains(found.Message(), kind.String()) }
 	n := f.node()
-	isAboutCollection := n != nil && n.Kind != yaml.ScalarNode && found.Fault() == finding.OfValue
+	isAboutCollection := n != nil && n.Kind != yaml.ScalarNode && found.FaultyPart() == finding.OfValue
 	switch {
 	case isAboutCollection || slices.ContainsFunc(crossFieldErrors, isReported):
 		return true

@@ -17,7 +17,7 @@ const emptiedNote = "it is empty, and takes away the value that the chart would 
 // emptiedBehind returns the emptied setting that a faulty scalar or a syntax error may come from, or nil.
 func (r *rendering) emptiedBehind(f field, writer origin) *setting {
 	isScalar := len(f.Steps) > 0 && f.Steps[len(f.Steps)-1].Node().Kind == yaml.ScalarNode
-	if f.Fault == finding.NoFault || f.IsAboutKey() || writer.piece == nil || f.Object != nil && !isScalar {
+	if f.FaultyPart == finding.NoPart || f.IsAboutKey() || writer.piece == nil || f.Object != nil && !isScalar {
 		return nil
 	}
 	return r.emptiedOnLine(f.member, writer.file(), writer.offsetInFile())

@@ -30,7 +30,7 @@ func (s Stamp) apply(version string) string {
 
 // showsStamp reports whether a faulty text has the stamped version. Most charts write its plus as _.
 func (r *rendering) showsStamp(at unit.Field) bool {
-	if r.Stamp.Metadata == "" || at.Fault == finding.NoFault || at.IsAboutKey() {
+	if r.Stamp.Metadata == "" || at.FaultyPart == finding.NoPart || at.IsAboutKey() {
 		return false
 	}
 	text := yamlnode.Text(at.Steps[len(at.Steps)-1].Node())

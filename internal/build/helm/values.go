@@ -122,7 +122,7 @@ func (r *rendering) mergeFile(layer Layer) error {
 	r.mergedFrom = fmt.Appendf(r.mergedFrom, "file %t %d %s", layer.AsDefaults, len(file.Source.Text), file.Source.Text)
 	for _, tree := range treesOf(file) {
 		tree.secret = layer.Secret
-		if r.input.Cache.Holds(r.input.Files, layer.File) {
+		if r.input.Cache.Contains(r.input.Files, layer.File) {
 			tree.locate = r.atRelease(tree.locate)
 			tree.inValuesFile = false
 		}

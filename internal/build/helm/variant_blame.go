@@ -130,7 +130,7 @@ func (d *document) template() *templates.File {
 // ingress is turned on.
 func (r *rendering) awaitsValue(f field, s *setting, found finding.Finding) bool {
 	name := cmp.Or(r.blankIn(f, s), r.blankBelow(f, found.Message()))
-	if name == "" || found.Fault() == finding.OfKey {
+	if name == "" || found.FaultyPart() == finding.OfKey {
 		return false
 	}
 	inValues, isNamed := strings.CutPrefix(name, ".Values.")

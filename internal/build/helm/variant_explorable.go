@@ -57,7 +57,7 @@ func explorable(input *load.Input, release Release) (_ explore.Chart, ok bool) {
 func (r *rendering) ownCharts(c *reads.Chart, keys []string) []samples.Chart {
 	own := []samples.Chart{{Chart: c.Chart, Keys: keys}}
 	for _, below := range c.Dependencies {
-		if below.Chart != nil && below.Packed == c.Packed && !r.input.Cache.Holds(r.input.Files, below.Path) {
+		if below.Chart != nil && below.Packed == c.Packed && !r.input.Cache.Contains(r.input.Files, below.Path) {
 			own = append(own, r.ownCharts(below, append(slices.Clip(keys), below.Name))...)
 		}
 	}

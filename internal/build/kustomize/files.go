@@ -107,7 +107,7 @@ func (p *project) virtualFile(real string, built unit.Built, sources ...*yamltex
 	parse := func(document *yamltext.Document) *manifest.Parsed {
 		parsed := manifest.Parse(document)
 		for i, f := range parsed.Findings {
-			parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Location().Span, Fault: f.Fault()}))
+			parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Location().Span, FaultyPart: f.FaultyPart()}))
 		}
 		return parsed
 	}

@@ -142,7 +142,7 @@ func (p *project) fileOutside() string {
 		return ""
 	}
 	for _, real := range slices.Sorted(maps.Keys(p.files)) {
-		if !files.Contains(p.request.Boundary, real) && !p.input.Cache.Holds(p.input.Files, real) {
+		if !files.Contains(p.request.Boundary, real) && !p.input.Cache.Contains(p.input.Files, real) {
 			return p.files[real].path
 		}
 	}

@@ -38,6 +38,6 @@ func (b *build) staysInRepository() bool {
 	if tops[""] {
 		tops = files.PathSet{b.input.Root(): true, from.RealPath("."): true}
 	}
-	isOutside := func(f *file) bool { return !tops.Contains(f.real) && !b.input.Cache.Holds(from, f.real) }
+	isOutside := func(f *file) bool { return !tops.Contains(f.real) && !b.input.Cache.Contains(from, f.real) }
 	return !slices.ContainsFunc(flatMap(b.layers, (*layer).files), isOutside)
 }

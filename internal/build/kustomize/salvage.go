@@ -34,7 +34,7 @@ func (b *build) salvage() []unit.Built {
 		parts[i] = part.Transform(func(source *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
 			return source, unit.MapFunc(func(at unit.Field) finding.Location {
 				location := part.MapOf(source).Locate(at)
-				if at.Fault == finding.OfValue && at.Object != nil && b.mayOverwrite(at, location, patches()) {
+				if at.FaultyPart == finding.OfValue && at.Object != nil && b.mayOverwrite(at, location, patches()) {
 					location.QuietUpTo = finding.Error
 				}
 				return location

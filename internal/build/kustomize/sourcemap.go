@@ -40,7 +40,7 @@ func newSourceMap(b *build, printed output, part func(output) output) *sourceMap
 // subject is the built object in which a field is to be located, and the object that it was made from, if any.
 type subject struct {
 	built, source *manifest.Object
-	fault         finding.Fault
+	fault         finding.FieldPart
 	inner         *unit.Field
 }
 
@@ -48,7 +48,7 @@ type subject struct {
 func (m *sourceMap) Locate(at unit.Field) finding.Location {
 	location := finding.Location{File: m.root.path} // a line of the built text would be of no use
 	if at.Object != nil {
-		s := subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.Fault, inner: at.Inner}
+		s := subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.FaultyPart, inner: at.Inner}
 		location = m.locateField(s, at.Steps)
 	}
 	return m.root.withOrigin(location)
@@ -88,7 +88,7 @@ func (m *sourceMap) locateField(s subject, steps []yamlnode.Step) finding.Locati
 // locateInSource finds a field in the source object. If a chart made that object, it follows the chart's source map.
 func (m *sourceMap) locateInSource(s subject, steps []yamlnode.Step) finding.Location {
 	steps = m.renames.follow(s.source, s.source.Node, steps)
-	at := unit.Field{Object: s.source, Steps: steps, Fault: s.fault, Inner: s.inner}
+	at := unit.Field{Object: s.source, Steps: steps, FaultyPart: s.fault, Inner: s.inner}
 	location := at.AsWritten()
 	at.Span = location.Span
 	if m.givenObjects != nil {

@@ -137,7 +137,7 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 	real := b.input.Files.RealPath(location.File)
 	switch {
 	case e.isAdded() && !b.input.IsListed(real):
-	case b.input.Mounts.Contains(real) || b.input.Cache.Holds(b.input.Files, real):
+	case b.input.Mounts.Contains(real) || b.input.Cache.Contains(b.input.Files, real):
 	case !e.isAdded() && b.mayMatchOutside(e.layer):
 	case e.list == transformersList && bootstrap.IsMentionedOutside(b.input, "transformers:"):
 	case missed.target == nil:

@@ -70,7 +70,7 @@ func (w *walk) readIgnoreFile(folder, inRepository string) {
 // isIgnored reports whether .gitignore excludes a path. A file that git tracks is not ignored, since it is pushed
 // and deployed. Neither is a file in the cache, nor any file if git's index cannot be read.
 func (w *walk) isIgnored(path string, isFolder bool) bool {
-	if !w.ignored.MatchPath(joinPath(w.inRepository, path), isFolder) || w.Cache.Holds(w.Files, w.realRoot) {
+	if !w.ignored.MatchPath(joinPath(w.inRepository, path), isFolder) || w.Cache.Contains(w.Files, w.realRoot) {
 		return false
 	}
 	tracked, err := w.Files.IsTracked(filepath.Join(w.realRoot, path))

@@ -31,8 +31,8 @@ type Field struct {
 	// Inner is the field within that YAML, if it could be parsed.
 	// A source map that cannot trace it locates the whole text instead.
 	Inner *Field
-	// Fault is what is wrong with the field, if it is located for a finding.
-	Fault finding.Fault
+	// FaultyPart is what is wrong with the field, if it is located for a finding.
+	FaultyPart finding.FieldPart
 }
 
 // FieldAt returns the field at a path in an object.
@@ -43,7 +43,7 @@ func FieldAt(object *manifest.Object, steps []yamlnode.Step) Field {
 // FieldOf returns the field that a finding points at. parsed is the document that the finding is in.
 func FieldOf(f finding.Finding, parsed *manifest.Parsed) Field {
 	location := f.NodeLocation()
-	at := Field{Span: location.Span, Fault: f.Fault()}
+	at := Field{Span: location.Span, FaultyPart: f.FaultyPart()}
 	if location.Object != (yamlnode.Position{}) {
 		at.Object = parsed.ObjectAt(location.Object)
 	}
@@ -54,7 +54,7 @@ func FieldOf(f finding.Finding, parsed *manifest.Parsed) Field {
 }
 
 // IsAboutKey reports whether the fault is the key's, so that no value can be to blame.
-func (at Field) IsAboutKey() bool { return at.Fault == finding.OfKey }
+func (at Field) IsAboutKey() bool { return at.FaultyPart == finding.OfKey }
 
 // AsWritten returns the field's location in its own text, which is right for a file that was not built.
 func (at Field) AsWritten() finding.Location {
@@ -81,7 +81,7 @@ func (b Built) Locate(at Field) finding.Location { return b.MapOf(at.Span.Docume
 // LocateKey returns the location where the key of a built node is written.
 func (b Built) LocateKey(built *manifest.Object, n *yaml.Node) finding.Location {
 	at := FieldAt(built, built.Steps(n))
-	at.Fault = finding.OfKey
+	at.FaultyPart = finding.OfKey
 	return b.Locate(at).OfKey()
 }
 

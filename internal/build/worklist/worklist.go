@@ -168,5 +168,5 @@ func OffDisk(input *load.Input) []finding.Finding {
 
 // PathsOf lists the fields of a deployer that name files, whichever controller handles its kind.
 func PathsOf(input *load.Input, deployer gitops.Object, others []*unit.Unit) []unit.FileField {
-	return gitops.PathsOf(input, controllers, deployer, others)
+	return gitops.FileFieldsOf(input, controllers, deployer, others)
 }

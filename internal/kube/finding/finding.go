@@ -60,8 +60,8 @@ func New(rule *Rule, format string, args ...any) Finding {
 // Rule returns the rule that is broken.
 func (f Finding) Rule() *Rule { return f.rule }
 
-// Fault returns the part of the field that the finding is about.
-func (f Finding) Fault() Fault { return cmp.Or(f.rule.Of, OfValue) }
+// FaultyPart returns the part of the field that the finding is about.
+func (f Finding) FaultyPart() FieldPart { return cmp.Or(f.rule.Of, OfValue) }
 
 // Message says what is wrong.
 func (f Finding) Message() string { return f.message }

@@ -24,15 +24,15 @@ type Rule struct {
 	Reason   string
 	Remedy   string
 	// Of is OfKey or OfType if the rule's findings are always about that part of a field. Otherwise it is zero.
-	Of Fault `json:"-"`
+	Of FieldPart `json:"-"`
 }
 
-// Fault says which part of a field is wrong, so that a source map can blame the text that wrote that part.
-type Fault int
+// FieldPart says which part of a field is wrong, so that a source map can blame the text that wrote that part.
+type FieldPart int
 
-// The parts of a field that can be wrong. NoFault is for locating a field without a finding, as the editor does.
+// The parts of a field that can be wrong. NoPart is for locating a field without a finding, as the editor does.
 const (
-	NoFault Fault = iota
+	NoPart FieldPart = iota
 	OfValue
 	OfKey
 	OfType

@@ -69,7 +69,7 @@ func (q *query) repairedRun() Run {
 	if q.role == helm.Template { // a template cannot be repaired, so it is left empty
 		return q.RunWith([]byte{}, nil)
 	}
-	return q.RunWith(q.Mend(q.Root), q.Mend(yamlnode.NewString(identityOf(q.Root))))
+	return q.RunWith(q.Repair(q.Root), q.Repair(yamlnode.NewString(identityOf(q.Root))))
 }
 
 // breaks reports whether a unit lacks objects because of the cursor's file.

@@ -59,9 +59,9 @@ func (q *query) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 		*values = *yamlnode.NewMapping()
 	}
 	yamlnode.Set(values, probe, yamlnode.NewInt(1))
-	text := q.Mend(root)
+	text := q.Repair(root)
 	*values = *yamlnode.NewString(probe) // which chart gets them does not depend on what they are
-	run := q.RunWith(text, q.Mend(root))
+	run := q.RunWith(text, q.Repair(root))
 	found, _ := q.receivingCharts(helm.ReleasesOf(run.Units), path, yamlnode.Path{{Key: probe}})
 	return found
 }

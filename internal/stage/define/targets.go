@@ -52,7 +52,7 @@ func (s *search) inTemplate(location finding.Location) finding.Location {
 		return location
 	}
 	outermost := finding.LocationOf(location.Templates[0])
-	isPulled := s.Input.Cache.Holds(s.Input.Files, outermost.File)
+	isPulled := s.Input.Cache.Contains(s.Input.Files, outermost.File)
 	if !s.Input.CanOpen(outermost.File) || isPulled && len(location.Templates) > 1 {
 		return location
 	}

@@ -28,7 +28,7 @@ func (f fault) rank() int {
 	switch {
 	case f.Rule() == finding.Syntax, f.lacksSeparator():
 		return 2
-	case f.Rule().Severity == finding.Error, f.Fault() == finding.OfKey:
+	case f.Rule().Severity == finding.Error, f.FaultyPart() == finding.OfKey:
 		return 1
 	}
 	return 0
@@ -66,7 +66,7 @@ func (f fault) copiesExample() bool {
 // That content then shows up beside the field, as the unknown keys that other is about.
 func (f fault) isLeftEmptyBy(other fault) bool {
 	isBeside := strings.HasPrefix(other.Field(), strings.TrimSuffix(f.Field(), f.key()))
-	return f.Rule().Name == "server/apply-dependent" && other.Fault() == finding.OfKey && isBeside
+	return f.Rule().Name == "server/apply-dependent" && other.FaultyPart() == finding.OfKey && isBeside
 }
 
 // lacksSeparator reports whether two objects have lost the --- between them, which spoils many fields of both.

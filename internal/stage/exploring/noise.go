@@ -51,7 +51,7 @@ func (f fault) blamesValue() bool {
 // isStructural reports whether the text cannot be read, or has a key or a type that does not belong there.
 func (f fault) isStructural() bool {
 	ofText := []*finding.Rule{finding.Syntax, finding.DuplicateKey, finding.NotAnObject}
-	return slices.Contains(ofText, f.Rule()) || f.Fault() != finding.OfValue
+	return slices.Contains(ofText, f.Rule()) || f.FaultyPart() != finding.OfValue
 }
 
 // userProvidedKinds are the kinds that charts commonly leave for their users, or the cluster, to provide.

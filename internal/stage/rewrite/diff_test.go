@@ -95,7 +95,7 @@ func TestDiffAppliesAndKeepsSecrets(t *testing.T) {
 	yamltest.Check(t, func(t *rapid.T) {
 		var documents []string
 		for _, object := range rapid.SliceOfN(rapid.SampledFrom(objects), 1, 5).Draw(t, "objects") {
-			documents = append(documents, yamltest.Type(t, yamltest.Read(t, object), true))
+			documents = append(documents, yamltest.Print(t, yamltest.Read(t, object), true))
 		}
 		mark := rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "mark")
 		text := mark + strings.Join(documents, "\n---\n")

@@ -49,7 +49,7 @@ func (r Result) Link(ctx context.Context, canOpen func(file string) bool) error 
 // fileRange returns the range to underline. It includes the value, unless the fault is in the key or in a substring.
 func (e *entry) fileRange() finding.FileRange {
 	location := e.location
-	if e.Fault() != finding.OfKey && e.NodeLocation().Substring.Value == "" {
+	if e.FaultyPart() != finding.OfKey && e.NodeLocation().Substring.Value == "" {
 		location.Span = location.Span.WithValue()
 	}
 	return location.FileRange()
@@ -161,7 +161,7 @@ func (e *entry) firstDefinition(known *flawsByDocument) finding.Location {
 	case i < 0:
 		return finding.Location{}
 	case e.isBuilt:
-		return e.unit.Locate(unit.Field{Span: flaws[i].First, Fault: e.Fault()})
+		return e.unit.Locate(unit.Field{Span: flaws[i].First, FaultyPart: e.FaultyPart()})
 	}
 	return finding.LocationOf(flaws[i].First)
 }

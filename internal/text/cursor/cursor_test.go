@@ -124,10 +124,10 @@ func TestPositionPastTheEnd(t *testing.T) {
 	}
 }
 
-func TestMend(t *testing.T) {
+func TestRepair(t *testing.T) {
 	token := tokenIn("a: [1\n---\n# whole\nb: 1\n---\nc: &x 'on'\nd: *x\ne: |\n  f: 1\nha‸\ng: 1\ng: {h: 2\n")
 	var got []string
-	for _, document := range yamltext.NewText("", token.Mend(token.Root)).Documents() {
+	for _, document := range yamltext.NewText("", token.Repair(token.Root)).Documents() {
 		if tree := document.Parse(); len(tree.Flaws) > 0 {
 			t.Errorf("%q: %s", document.Body(), tree.Flaws[0].Message)
 		} else if !yamlnode.IsNull(tree.Root) {
@@ -152,7 +152,7 @@ func FuzzAt(f *testing.F) {
 		if token == nil || slices.Contains(text, '\r') || strings.HasPrefix(string(text), "\ufeff") {
 			return
 		}
-		token.Mend(token.Root)
+		token.Repair(token.Root)
 		if got := string(text[offsetOf(text, token.Start):offsetOf(text, token.End)]); got != token.Word {
 			t.Errorf("the range has %q, and the word is %q", got, token.Word)
 		}

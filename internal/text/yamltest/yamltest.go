@@ -43,8 +43,8 @@ func Read(t rapid.TB, text string) (value any) {
 	return value
 }
 
-// Type writes a mapping, as Read returns it, in random styles. With aliases, equal parts may share an anchor.
-func Type(t *rapid.T, mapping any, aliases bool) string {
+// Print writes a mapping, as Read returns it, in random styles. With aliases, equal parts may share an anchor.
+func Print(t *rapid.T, mapping any, aliases bool) string {
 	p := &printer{t: t, aliases: aliases, step: rapid.SampledFrom([]string{"  ", "    ", " "}).Draw(t, "step")}
 	var text string
 	switch rapid.IntRange(0, 9).Draw(t, "form") {

@@ -52,7 +52,7 @@ func drawMapping(t *rapid.T, depth, fewest int) *yaml.Node {
 }
 
 func drawText(t *rapid.T, aliases bool) string {
-	return yamltest.Type(t, yamltest.Read(t, string(yamlnode.AppendJSON(nil, drawMapping(t, 3, 2)))), aliases)
+	return yamltest.Print(t, yamltest.Read(t, string(yamlnode.AppendJSON(nil, drawMapping(t, 3, 2)))), aliases)
 }
 
 func editable(t rapid.TB, text string) *Tree {

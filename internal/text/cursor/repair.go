@@ -9,9 +9,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Mend returns the token's file as valid YAML, with root in place of the token's document. That document, and any
+// Repair returns the token's file as valid YAML, with root in place of the token's document. That document, and any
 // broken one, is regenerated from the scanner's tree. So the result is good for building, but not for showing.
-func (t *Token) Mend(root *yaml.Node) (text []byte) {
+func (t *Token) Repair(root *yaml.Node) (text []byte) {
 	for _, document := range t.document.Source.Documents() {
 		body := document.Body()
 		if document.Offset() == t.document.Offset() {
