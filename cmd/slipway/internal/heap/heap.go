@@ -42,9 +42,7 @@ func init() {
 		return
 	}
 	usersLimit := debug.SetMemoryLimit(-1)
-	usualPercent := debug.SetGCPercent(-1) // reserving the pages must not set off a second collection
-	preferHugePages()
-	debug.SetGCPercent(minHeadroom * 100 / startingHeap)
+	usualPercent := debug.SetGCPercent(minHeadroom * 100 / startingHeap)
 	afterNextCollection(func() {
 		if pacing.Load() {
 			pace(usersLimit)
