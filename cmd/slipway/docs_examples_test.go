@@ -33,7 +33,7 @@ slipway() {
 	command slipway "$@" && return
 	case "$? $1" in "1 lint" | "1 diff") ;; *) echo "slipway $*" >> "$HOME/failed" ;; esac
 }
-kubectl() { cat examples/shop/*.yaml | sed 's/^apiVersion:/---\n&/'; }
+kubectl() { for file in examples/shop/*.yaml; do echo ---; cat "$file"; done; }
 crane() { test $# = 3; }
 kubeconform() { for file; do :; done; test -s "$file"; }
 `
