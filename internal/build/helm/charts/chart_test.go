@@ -159,12 +159,15 @@ func FuzzSchema(f *testing.F) {
 func FuzzLocationAt(f *testing.F) {
 	f.Add("a: {{ b }}\r\n--- # c\n...\né", uint(14), uint(9))
 	f.Add("---", uint(1), uint(1))
+	f.Add("\r-", uint(13), uint(3))
 	f.Fuzz(func(t *testing.T, text string, offset, size uint) {
-		span := NewFile("a", []byte(text), "").LocationAt(int(offset%999), int(size%99)).Span
+		file := NewFile("a", []byte(text), "")
+		span := file.LocationAt(int(offset%999), int(size%99)).Span
 		if span.Document == nil {
 			return
 		}
-		hasValidLine := 1 <= span.Line && span.Line <= 1+strings.Count(text, "\n")
+		// The source may have more line feeds than the text, since a lone carriage return ends a line too.
+		hasValidLine := 1 <= span.Line && span.Line <= 1+strings.Count(string(file.Source.Text), "\n")
 		if span.From > span.To || !hasValidLine || strings.Contains(span.Excerpt().Text, "\n") {
 			t.Fatalf("%+v", span)
 		}
